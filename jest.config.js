@@ -1,0 +1,20 @@
+const project = (displayName, ...testMatch) => ({
+  displayName,
+  testMatch: testMatch.map((pattern) => `<rootDir>/${pattern}`),
+  transform: { '\\.ts$': '@swc/jest' },
+  extensionsToTreatAsEsm: ['.ts'],
+  setupFiles: ['<rootDir>/test/support/seed.js'],
+  globals: { TEST_MODE: displayName },
+});
+
+// test/e2e runs twice: against `reach dev`, and against one process per service on real servers.
+export default {
+  testTimeout: 90_000,
+  maxWorkers: 2,
+  projects: [
+    project('unit', '{apps,libs}/**/*.spec.ts'),
+    project('embedded', 'test/{e2e,adapters,cli}/**/*.spec.ts'),
+    project('cluster', 'test/{e2e,adapters,cluster}/**/*.spec.ts'),
+    project('install', 'test/install/**/*.spec.ts'),
+  ],
+};
