@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { KIB } from '../limits.ts';
+import { Count } from './common.ts';
+import { backendExecution } from './execution.ts';
+
+const Url = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
+  .refine((text) => !/[?#]/.test(text) && !new URL(text).username, 'must have no credentials, query or fragment');
+
+const Endpoints = z
+  .union([Url, z.array(Url).min(1)], 'must be an http or https URL without credentials or a query, or a list of them')
+  .describe('Several URLs are copies of one backend');
+
+const HttpBackend = z.strictObject({ type: z.literal('http'), url: Endpoints, ...backendExecution });
+
+export const Backend = z.discriminatedUnion('type', [HttpBackend]);
+export type Backend = z.infer<typeof Backend>;
+
+const HttpBinding = z.strictObject({
+  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']),
+  path: z.string().regex(/^\/[^\s?#]*$/, 'must start with / and have no space, query or fragment'),
+});
+export type HttpBinding = z.infer<typeof HttpBinding>;
+
+/** The fields of a tool's manifest that say what to send; each is named after its type of backend. */
+export const toolBinding = {
+  http: HttpBinding.optional(),
+};
+
+export const tenantOutput = {
+  max_inline_bytes: Count.max(900 * KIB).default(256 * KIB),
+};

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { digest } from './digest.ts';
+import { PROBLEM_STATUS, type ProblemReason, ReachError } from './errors.ts';
+import { type AcceptedRequest, requestKey } from './internal.ts';
+import { type Json, stringifyJson } from './json.ts';
+
+export const Status = z.enum(['succeeded', 'rejected', 'failed', 'unknown', 'partial', 'needs_input', 'cancelled']);
+export type Status = z.infer<typeof Status>;
+
+export const Omission = z.object({
+  path: z.string().describe('A JSON Pointer into the output; empty for all of it'),
+  reason: z.enum(['masked', 'too_large', 'invalid_output']),
+  message: z.string().optional(),
+});
+export type Omission = z.infer<typeof Omission>;
+
+const Subject = z.object({
+  request_id: z.string(),
+  agent: z.string(),
+  user: z.string().optional(),
+  session: z.string().optional(),
+  tool: z.string().optional(),
+  trace_id: z.string(),
+});
+
+const ending = {
+  output: (z.unknown() as z.ZodType<Json>).optional(),
+  omitted: z.array(Omission).optional(),
+  error: ReachError.optional(),
+};
+
+export const Result = Subject.extend({
+  status: Status,
+  replayed: z.boolean().describe('Whether an idempotency key matched an earlier request'),
+  ...ending,
+});
+export type Result = z.infer<typeof Result>;
+
+export const Progress = Subject.extend({
+  status: z.enum(['awaiting_approval', 'running']),
+  approval_id: z.string().optional(),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export const Resolution = Subject.extend({
+  status: z.enum(['succeeded', 'failed']),
+  by: z.enum(['reconcile', 'late_answer', 'operator']),
+  operator: z.string().optional(),
+  note: z.string().optional(),
+  ...ending,
+});
+export type Resolution = z.infer<typeof Resolution>;
+
+export const DeadLetter = z.object({
+  reason: z.enum(Object.keys(PROBLEM_STATUS) as ProblemReason[]),
+  message: z.string(),
+  request_id: z.string().optional(),
+  agent: z.string().optional(),
+  trace_id: z.string().optional(),
+  record: z.object({ topic: z.string(), partition: z.int(), offset: z.string() }).optional(),
+  payload: z.string().optional().describe("The first 64 KiB of the record's value, with tokens blanked"),
+});
+export type DeadLetter = z.infer<typeof DeadLetter>;
+
+export const PUBLISHED_EVENTS = {
+  'reach.result': Result,
+  'reach.progress': Progress,
+  'reach.resolution': Resolution,
+  'reach.dead_letter': DeadLetter,
+};
+type Published = { [Type in keyof typeof PUBLISHED_EVENTS]: z.infer<(typeof PUBLISHED_EVENTS)[Type]> };
+
+export const traceIdOf = (traceparent: string): string => traceparent.slice(3, 35);
+
+export const subjectOf = (request: AcceptedRequest & { tool?: string }): z.infer<typeof Subject> => ({
+  request_id: request.id,
+  agent: request.caller.agent,
+  user: request.caller.user,
+  session: request.session,
+  tool: request.tool,
+  trace_id: traceIdOf(request.origin.traceparent),
+});
+
+/** A structured CloudEvent. Copies of one event share `about`, and so their id. */
+export const encodeEvent = (type: string, about: string, data: unknown, now: number): string =>
+  stringifyJson({
+    specversion: '1.0',
+    id: digest(type, about),
+    source: 'agent-reach',
+    type,
+    time: new Date(now).toISOString(),
+    data,
+  });
+
+/** An event about a request; the caller gives what is particular to its type. */
+export function encodeAnswer<Type extends Exclude<keyof Published, 'reach.dead_letter'>>(
+  type: Type,
+  request: AcceptedRequest & { tool?: string },
+  fields: Omit<Published[Type], keyof z.infer<typeof Subject>> & { status: string },
+  now: number,
+): string {
+  return encodeEvent(type, `${requestKey(request)}/${fields.status}`, { ...subjectOf(request), ...fields }, now);
+}
+
+const DATA_FIELD = '"data":';
+
+/** The `data` of an event from `encodeEvent`, byte for byte. No caller's text comes before that field. */
+export const eventData = (event: string): string => event.slice(event.indexOf(DATA_FIELD) + DATA_FIELD.length, -1);

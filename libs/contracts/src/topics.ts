@@ -1,0 +1,35 @@
+import type { ServiceName } from './names.ts';
+
+export class Topics {
+  constructor(readonly prefix = 'reach') {}
+
+  requests(tenant: string): string {
+    return `${this.prefix}.${tenant}.requests`;
+  }
+
+  /** `agent` is given for an agent with `results: own`. */
+  results(tenant: string, agent?: string): string {
+    return `${this.prefix}.${tenant}.results${agent ? `.${agent}` : ''}`;
+  }
+
+  audit(tenant: string): string {
+    return `${this.prefix}.${tenant}.audit`;
+  }
+
+  deadLetters(tenant: string): string {
+    return `${this.prefix}.${tenant}.dead-letters`;
+  }
+
+  inbox(service: ServiceName): string {
+    return `${this.prefix}-internal.${service}`;
+  }
+
+  /** Internal events that were forged, or that made their handler fail. */
+  quarantine(): string {
+    return `${this.prefix}-internal.quarantine`;
+  }
+
+  consumerGroup(name: ServiceName | 'requests'): string {
+    return `${this.prefix}-${name}`;
+  }
+}
