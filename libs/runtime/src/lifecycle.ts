@@ -1,0 +1,89 @@
+import { log } from '@reach/telemetry';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Interrupted, isTransient, Unavailable } from './failures.ts';
+
+const PERSIST_AFTER_STOP_MS = 10_000;
+const RETRY_MS = { first: 50, most: 2000 };
+
+/** Lets a process stop in order: waits are interrupted, and work that has begun is finished. */
+export class Lifecycle {
+  private stoppedAt?: number;
+  private readonly stopListeners = new Set<() => void>();
+  private readonly background = new Set<Promise<void>>();
+
+  get stopping(): boolean {
+    return this.stoppedAt !== undefined;
+  }
+
+  stop(): void {
+    this.stoppedAt ??= Date.now();
+    for (const listener of this.stopListeners) listener();
+    this.stopListeners.clear();
+  }
+
+  /** Returns the function that removes the listener. */
+  onStop(listener: () => void): () => void {
+    this.stopListeners.add(listener);
+    return () => this.stopListeners.delete(listener);
+  }
+
+  /** Throws Interrupted when the process stops. */
+  sleep(ms: number): Promise<void> {
+    if (this.stopping) return Promise.reject(new Interrupted());
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
+        forget();
+        resolve();
+      }, ms);
+      const forget = this.onStop(() => {
+        clearTimeout(timer);
+        reject(new Interrupted());
+      });
+    });
+  }
+
+  /** Repeats the work while a server is unavailable, and for a little while into a stop. */
+  async persist<T>(work: () => Promise<T>): Promise<T> {
+    for (let pauseMs = RETRY_MS.first; ; pauseMs = Math.min(2 * pauseMs, RETRY_MS.most)) {
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof Unavailable)) throw error;
+        if (Date.now() - (this.stoppedAt ?? Infinity) > PERSIST_AFTER_STOP_MS) throw new Interrupted();
+        await delay(pauseMs);
+      }
+    }
+  }
+
+  /** Work that nobody awaits. A stop waits for it, and its failure is logged. */
+  spawn(name: string, work: Promise<unknown>): void {
+    const forget = () => void this.background.delete(tracked);
+    const tracked: Promise<void> = work.then(forget, (err: unknown) => {
+      forget();
+      // An outage is logged once, by the adapter that met it.
+      if (!isTransient(err)) log.error({ err }, `${name} failed`);
+    });
+    this.background.add(tracked);
+  }
+
+  /** Runs the work now and again after each pause, never overlapping. Work that returns true has more to do at once. */
+  every(name: string, pauseMs: number, work: () => Promise<boolean | void>): void {
+    const round = async () => {
+      let more = false;
+      try {
+        more = (await work()) === true;
+      } finally {
+        const next = this.sleep(more ? 0 : pauseMs);
+        this.spawn(
+          name,
+          next.then(() => this.spawn(name, round())),
+        );
+      }
+    };
+    this.spawn(name, round());
+  }
+
+  async drained(): Promise<void> {
+    while (this.background.size) await Promise.all(this.background);
+  }
+}

@@ -1,0 +1,93 @@
+import {
+  type Attributes,
+  type Context,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Tracer,
+} from '@opentelemetry/api';
+import { traceIdOf } from '@reach/contracts';
+import { randomUUID } from 'node:crypto';
+
+const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
+const KINDS = {
+  internal: SpanKind.INTERNAL,
+  server: SpanKind.SERVER,
+  client: SpanKind.CLIENT,
+  producer: SpanKind.PRODUCER,
+  consumer: SpanKind.CONSUMER,
+};
+
+let tracer: Tracer | undefined;
+
+export function recordSpansWith(next: Tracer): void {
+  tracer = next;
+}
+
+function newTraceparent(): string {
+  const traceId = randomUUID().replaceAll('-', '');
+  return `00-${traceId}-${traceId.slice(16)}-00`;
+}
+
+const remoteParent = (traceparent: string): Context =>
+  trace.setSpanContext(ROOT_CONTEXT, {
+    traceId: traceIdOf(traceparent),
+    spanId: traceparent.slice(36, 52),
+    traceFlags: Number.parseInt(traceparent.slice(53), 16),
+    isRemote: true,
+  });
+
+/**
+ * A place in a request's trace. It is passed by hand, because batches mix requests and would confuse an ambient context.
+ * With tracing off it only carries the trace id, for results, logs and backends.
+ */
+export class Trace {
+  private constructor(
+    readonly traceparent: string,
+    private readonly span?: Span,
+  ) {}
+
+  /** Starts a span under a W3C `traceparent`, or in a new trace if that is missing or malformed. */
+  static start(name: string, parent: unknown, kind: keyof typeof KINDS = 'internal'): Trace {
+    const known = typeof parent === 'string' && TRACEPARENT.test(parent) ? parent : undefined;
+    if (!tracer) return new Trace(known ?? newTraceparent());
+    const span = tracer.startSpan(name, { kind: KINDS[kind] }, known ? remoteParent(known) : ROOT_CONTEXT);
+    const { traceId, spanId, traceFlags } = span.spanContext();
+    return new Trace(`00-${traceId}-${spanId}-0${traceFlags & 1}`, span);
+  }
+
+  get id(): string {
+    return traceIdOf(this.traceparent);
+  }
+
+  child(name: string, kind?: keyof typeof KINDS): Trace {
+    return tracer ? Trace.start(name, this.traceparent, kind) : this;
+  }
+
+  set(attributes: Attributes): this {
+    this.span?.setAttributes(attributes);
+    return this;
+  }
+
+  fail(errorType: string): void {
+    this.span?.setAttribute('error.type', errorType).setStatus({ code: SpanStatusCode.ERROR });
+  }
+
+  end(): void {
+    this.span?.end();
+  }
+
+  /** Runs the work and ends this span with it. */
+  async around<T>(work: (trace: Trace) => Promise<T>): Promise<T> {
+    try {
+      return await work(this);
+    } catch (error) {
+      this.fail((error as Error).constructor.name);
+      throw error;
+    } finally {
+      this.end();
+    }
+  }
+}
