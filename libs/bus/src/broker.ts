@@ -1,0 +1,25 @@
+export interface OutgoingRecord {
+  topic: string;
+  key?: string;
+  value: string | Buffer;
+  headers: Record<string, string>;
+}
+
+export interface IncomingRecord {
+  topic: string;
+  partition: number;
+  offset: string;
+  /** When the broker took the record. Never the producer's word. */
+  receivedAt: number;
+  value: Buffer;
+  /** The last header of that name, as text. */
+  header(name: string): string | undefined;
+}
+
+export interface Subscription {
+  group: string;
+  /** Records of one topic that are handled at once. More wait, and then the topic is paused. */
+  concurrency: number;
+  /** The offset is committed after this resolves. If it rejects, the record is left for redelivery. */
+  handle(record: IncomingRecord): Promise<void>;
+}

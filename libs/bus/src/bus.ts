@@ -1,0 +1,178 @@
+import {
+  type DeadLetter,
+  encodeEvent,
+  type InternalEvent,
+  internalEvent,
+  KIB,
+  parseStored,
+  type ServiceName,
+  stringifyJson,
+  type Topics,
+} from '@reach/contracts';
+import { Interrupted, type Lifecycle } from '@reach/runtime';
+import { log, Trace } from '@reach/telemetry';
+import type { IncomingRecord } from './broker.ts';
+import type { KafkaBroker } from './kafka/kafka-broker.ts';
+import type { Seal } from './seal.ts';
+import { BusTransport } from './transport.ts';
+
+/** A record from a tenant's request topic. Nothing in it has been checked. */
+export const RequestRecord = internalEvent<IncomingRecord>('router', 'request-record');
+
+// Inboxes are shared by tenants, and what enters them is paced, so they should never be the limit.
+const CONCURRENCY = { requests: 8192, inbox: 32_768 };
+const PAYLOAD_BYTES_KEPT = 64 * KIB;
+const JWT = /eyJ[\w-]+\.[\w-]+(\.[\w-]*)?/g;
+
+const CLOUD_EVENT = 'application/cloudevents+json; charset=UTF-8';
+
+export interface BusOptions {
+  topics: Topics;
+  services: ServiceName[];
+  seal: Seal;
+  lifecycle: Lifecycle;
+  /** Without one, every service is in this process and there are no topics. */
+  broker?: KafkaBroker;
+}
+
+export class Bus {
+  readonly transport = new BusTransport(() => this.start());
+  readonly topics: Topics;
+  private started = false;
+  private requestTopics = new Map<string, string>();
+
+  constructor(private readonly options: BusOptions) {
+    this.topics = options.topics;
+  }
+
+  /** False in `reach dev`, where this process is the whole installation. */
+  get hasBroker(): boolean {
+    return this.options.broker !== undefined;
+  }
+
+  isLocal(service: ServiceName): boolean {
+    return this.options.services.includes(service);
+  }
+
+  /** Resolves once the event is durable, or has been handled in this process. Events with one key share a partition. */
+  async send<Data>(event: InternalEvent<Data>, data: Data, trace: Trace, key?: string): Promise<void> {
+    const { pattern, service } = event;
+    if (this.isLocal(service)) return trace.child(pattern).around((hop) => this.transport.dispatch(pattern, data, hop));
+    const topic = this.topics.inbox(service);
+    const value = Buffer.from(stringifyJson({ pattern, data }));
+    return this.produce(topic, key, value, { seal: this.options.seal.of(topic, value) }, trace);
+  }
+
+  /** Publishes a CloudEvent on a tenant's topic. */
+  publish(topic: string, key: string | undefined, event: string, trace: Trace): Promise<void> {
+    return this.produce(topic, key, event, { 'content-type': CLOUD_EVENT }, trace);
+  }
+
+  /** Stores what can't be served, so that its offset may be committed. A record's headers are left behind. */
+  deadLetter(topic: string, letter: DeadLetter, trace: Trace, source?: IncomingRecord): Promise<void> {
+    const record = source && { topic: source.topic, partition: source.partition, offset: source.offset };
+    const payload = source?.value.toString('utf8', 0, PAYLOAD_BYTES_KEPT).replaceAll(JWT, '[token]');
+    const data: DeadLetter = { ...letter, trace_id: trace.id, record, payload };
+    log.warn({ topic, reason: letter.reason, request_id: letter.request_id, trace_id: trace.id }, 'dead letter');
+    trace.fail(letter.reason);
+    const event = encodeEvent('reach.dead_letter', stringifyJson(record ?? data), data, Date.now());
+    return this.publish(topic, letter.request_id, event, trace);
+  }
+
+  /** Creates these tenants' topics, and hands their requests to the handler of RequestRecord. */
+  async serveTenants(tenants: string[], moreTopics: string[]): Promise<void> {
+    const { broker } = this.options;
+    const { topics } = this;
+    await broker?.ensureTopics([
+      ...tenants.flatMap((id) => [topics.requests(id), topics.results(id), topics.audit(id), topics.deadLetters(id)]),
+      ...moreTopics,
+    ]);
+    // Tenants that have left stay in the map, for their records that are still in hand.
+    for (const tenant of tenants) this.requestTopics.set(topics.requests(tenant), tenant);
+    await broker?.consume(
+      tenants.map((tenant) => topics.requests(tenant)),
+      {
+        group: topics.consumerGroup('requests'),
+        concurrency: CONCURRENCY.requests,
+        handle: (record) =>
+          this.process(record, topics.deadLetters(this.tenantOf(record)), (trace) =>
+            this.transport.dispatch(RequestRecord.pattern, record, trace),
+          ),
+      },
+    );
+  }
+
+  tenantOf({ topic }: IncomingRecord): string {
+    const tenant = this.requestTopics.get(topic);
+    if (!tenant) throw new Error(`${topic} is not a request topic`);
+    return tenant;
+  }
+
+  private async start(): Promise<void> {
+    const { broker, services } = this.options;
+    if (this.started || !broker) return;
+    this.started = true;
+    const patterns = [...this.transport.getHandlers().keys()];
+    const withInbox = services.filter((service) => patterns.some((pattern) => pattern.startsWith(`${service}.`)));
+    await broker.ensureTopics([this.topics.quarantine(), ...withInbox.map((service) => this.topics.inbox(service))]);
+    await Promise.all(
+      withInbox.map((service) =>
+        broker.consume([this.topics.inbox(service)], {
+          group: this.topics.consumerGroup(service),
+          concurrency: CONCURRENCY.inbox,
+          handle: (record) => this.process(record, this.topics.quarantine(), (trace) => this.unseal(record, trace)),
+        }),
+      ),
+    );
+  }
+
+  private unseal(record: IncomingRecord, trace: Trace): Promise<void> {
+    if (!this.options.seal.matches(record.topic, record.value, record.header('seal'))) {
+      const message = 'The event was not sealed by this installation.';
+      return this.deadLetter(this.topics.quarantine(), { reason: 'forbidden', message }, trace, record);
+    }
+    const { pattern, data } = parseStored<{ pattern: string; data: unknown }>(record.value.toString());
+    return this.transport.dispatch(pattern, data, trace.set({ 'reach.event': pattern }));
+  }
+
+  /** An outage is waited out. Any other failure would repeat on redelivery, so the record is set aside. */
+  private process(record: IncomingRecord, deadLetters: string, work: (trace: Trace) => Promise<void>): Promise<void> {
+    const parent = record.header('traceparent') ?? record.header('ce_traceparent');
+    return Trace.start(`process ${record.topic}`, parent, 'consumer')
+      .set(messagingAttributes('process', record.topic))
+      .around(async (trace) => {
+        try {
+          await this.options.lifecycle.persist(() => work(trace));
+        } catch (err) {
+          if (err instanceof Interrupted) throw err;
+          log.error({ err, topic: record.topic, offset: record.offset, trace_id: trace.id }, 'a handler failed');
+          const message = 'The record could not be handled. The log has the cause, under this trace id.';
+          await this.deadLetter(deadLetters, { reason: 'internal_error', message }, trace, record);
+        }
+      });
+  }
+
+  private async produce(
+    topic: string,
+    key: string | undefined,
+    value: string | Buffer,
+    headers: Record<string, string>,
+    trace: Trace,
+  ): Promise<void> {
+    const { broker, lifecycle } = this.options;
+    if (!broker) return;
+    await trace
+      .child(`send ${topic}`, 'producer')
+      .set(messagingAttributes('send', topic))
+      .around(({ traceparent }) =>
+        lifecycle.persist(() => broker.produce({ topic, key, value, headers: { ...headers, traceparent } })),
+      );
+  }
+}
+
+const messagingAttributes = (operation: string, topic: string) => ({
+  'messaging.system': 'kafka',
+  'messaging.operation.name': operation,
+  'messaging.operation.type': operation,
+  'messaging.destination.name': topic,
+});

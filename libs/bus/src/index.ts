@@ -1,0 +1,8 @@
+export * from './broker.ts';
+export * from './bus.ts';
+export * from './seal.ts';
+export { On } from './transport.ts';
+export type { KafkaBroker, KafkaSettings } from './kafka/kafka-broker.ts';
+
+/** Loaded on demand, so that `reach dev` starts without kafkajs. */
+export const loadKafka = () => import('./kafka/kafka-broker.ts');

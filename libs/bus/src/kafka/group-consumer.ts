@@ -1,0 +1,155 @@
+import { MIB } from '@reach/contracts';
+import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
+import { log } from '@reach/telemetry';
+import type { Batch, Consumer, Kafka, KafkaMessage } from 'kafkajs';
+import type { IncomingRecord, Subscription } from '../broker.ts';
+import { Lane } from './lane.ts';
+import { Watermark } from './watermark.ts';
+
+const COMMIT_EVERY_MS = 200;
+const LOG_APPEND_TIME = 1;
+const EMPTY = Buffer.alloc(0);
+
+interface Position {
+  topic: string;
+  partition: number;
+  watermark: Watermark;
+  committed?: number;
+}
+
+function toRecord({ topic, partition }: Batch, message: KafkaMessage): IncomingRecord {
+  const { batchContext } = message as { batchContext?: { timestampType: number } };
+  return {
+    topic,
+    partition,
+    offset: message.offset,
+    receivedAt: batchContext?.timestampType === LOG_APPEND_TIME ? Number(message.timestamp) : Date.now(),
+    value: message.value ?? EMPTY,
+    header(name) {
+      const value = message.headers?.[name];
+      return (Array.isArray(value) ? value.at(-1) : value)?.toString();
+    },
+  };
+}
+
+/** Takes a batch, enqueues it and returns, so heartbeats never wait for a handler. Commits what is wholly done. */
+export class GroupConsumer {
+  /** Set when kafkajs has given up, or a record could be neither handled nor set aside. */
+  dead = false;
+  joined = false;
+  private readonly consumer: Consumer;
+  private readonly lanes = new Map<string, Lane>();
+  private readonly positions = new Map<string, Position>();
+  private commitTimer?: NodeJS.Timeout;
+  private closed = false;
+
+  constructor(
+    kafka: Kafka,
+    readonly topics: string[],
+    private readonly subscription: Subscription,
+    private readonly lifecycle: Lifecycle,
+  ) {
+    this.consumer = kafka.consumer({
+      groupId: subscription.group,
+      allowAutoTopicCreation: false,
+      sessionTimeout: 10_000,
+      heartbeatInterval: 1000,
+      maxWaitTimeInMs: 400,
+      maxBytesPerPartition: 2 * MIB,
+      maxBytes: 16 * MIB,
+    });
+    const { GROUP_JOIN, CRASH } = this.consumer.events;
+    this.consumer.on(GROUP_JOIN, () => {
+      // kafkajs now fetches from the committed offsets, and the ledger absorbs what comes twice.
+      this.joined = true;
+      this.positions.clear();
+      for (const lane of this.lanes.values()) lane.dropWaiting();
+    });
+    this.consumer.on(CRASH, ({ payload }) => {
+      this.joined = false;
+      this.dead ||= !payload.restart;
+    });
+  }
+
+  async start(): Promise<void> {
+    await this.consumer.connect();
+    await this.consumer.subscribe({ topics: this.topics, fromBeginning: true });
+    await this.consumer.run({ autoCommit: false, eachBatch: async ({ batch }) => this.enqueue(batch) });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.commit();
+    await this.consumer.disconnect();
+  }
+
+  private enqueue(batch: Batch): void {
+    const { topic, partition, messages } = batch;
+    if (this.closed || this.lifecycle.stopping) return this.setPaused(topic, true);
+    const name = `${topic}/${partition}`;
+    if (!this.positions.get(name)?.watermark.isAhead(Number(messages[0]?.offset))) this.positions.delete(name);
+    const { watermark } = getOrCreate(this.positions, name, () => ({ topic, partition, watermark: new Watermark() }));
+    const lane = getOrCreate(this.lanes, topic, () => this.openLane(topic));
+    for (const message of messages) {
+      const offset = Number(message.offset);
+      watermark.begin(offset);
+      lane.push({
+        record: toRecord(batch, message),
+        onDone: () => {
+          watermark.finish(offset);
+          this.commitSoon();
+        },
+      });
+    }
+  }
+
+  private openLane(topic: string): Lane {
+    return new Lane({
+      concurrency: this.subscription.concurrency,
+      setPaused: (paused) => this.setPaused(topic, paused),
+      handle: (record) => {
+        if (this.closed || this.lifecycle.stopping) return Promise.reject(new Interrupted());
+        const handling = this.subscription.handle(record);
+        this.lifecycle.spawn(
+          `a record of ${topic}`,
+          handling.catch((error: unknown) => {
+            this.dead ||= !(error instanceof Interrupted);
+            throw error;
+          }),
+        );
+        return handling;
+      },
+    });
+  }
+
+  private setPaused(topic: string, paused: boolean): void {
+    // kafkajs throws while it restarts after a crash, and a restart begins unpaused anyway.
+    if (this.joined && !this.closed) this.consumer[paused ? 'pause' : 'resume']([{ topic }]);
+  }
+
+  private commitSoon(): void {
+    if (!this.closed) this.commitTimer ??= setTimeout(() => void this.commit(), COMMIT_EVERY_MS);
+  }
+
+  private async commit(): Promise<void> {
+    clearTimeout(this.commitTimer);
+    const moved = () =>
+      [...this.positions.values()].flatMap((position) => {
+        const offset = position.watermark.committable;
+        return offset === undefined || offset === position.committed ? [] : [{ position, offset }];
+      });
+    try {
+      const moves = moved();
+      if (!moves.length) return;
+      await this.consumer.commitOffsets(
+        moves.map(({ position: { topic, partition }, offset }) => ({ topic, partition, offset: `${offset}` })),
+      );
+      for (const { position, offset } of moves) position.committed = offset;
+    } catch (err) {
+      log.debug({ err }, 'offsets were not committed');
+    } finally {
+      this.commitTimer = undefined;
+      if (moved().length) this.commitSoon();
+    }
+  }
+}

@@ -1,0 +1,121 @@
+import './kafkajs-fixes.ts';
+import { KIB } from '@reach/contracts';
+import { Batcher, type Lifecycle, Outage } from '@reach/runtime';
+import { log } from '@reach/telemetry';
+import kafkajs, { type Admin, type Kafka, type KafkaConfig, type logCreator, type Producer } from 'kafkajs';
+import type { OutgoingRecord, Subscription } from '../broker.ts';
+import { GroupConsumer } from './group-consumer.ts';
+import { TopicAdmin } from './topic-admin.ts';
+
+export interface KafkaSettings extends Pick<KafkaConfig, 'ssl' | 'sasl'> {
+  brokers: string[];
+  /** For the topics that are created here. */
+  partitions: number;
+}
+
+/** Below the broker's default limit on a batch, for topics that an operator made. */
+const MAX_BATCH_BYTES = 900 * KIB;
+const RECORD_OVERHEAD_BYTES = 1024;
+const REFUSED_FOR_GOOD = new Set(['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE', 'INVALID_RECORD']);
+
+// kafkajs reports each step of a rebalance or a retry as an error. Only a crash is news.
+const toOwnLog: logCreator =
+  () =>
+  ({ namespace, log: { message, error } }) =>
+    log[message.startsWith('Crash') ? 'warn' : 'debug']({ kafkajs: namespace, cause: error as unknown }, message);
+
+export class KafkaBroker {
+  private readonly kafka: Kafka;
+  private readonly admin: Admin;
+  private readonly producer: Producer;
+  private readonly topicAdmin: TopicAdmin;
+  private readonly consumers = new Map<string, GroupConsumer>();
+  private readonly outage = new Outage('Kafka');
+  private readonly outgoing = new Batcher<OutgoingRecord>((records) => this.flush(records), {
+    maxBytes: MAX_BATCH_BYTES,
+    bytesOf: ({ value }) => Buffer.byteLength(value) + RECORD_OVERHEAD_BYTES,
+  });
+
+  constructor(
+    { partitions, ...connection }: KafkaSettings,
+    private readonly lifecycle: Lifecycle,
+  ) {
+    this.kafka = new kafkajs.Kafka({
+      ...connection,
+      clientId: 'agent-reach',
+      connectionTimeout: 10_000,
+      logLevel: kafkajs.logLevel.WARN,
+      logCreator: toOwnLog,
+      retry: { initialRetryTime: 100, maxRetryTime: 2000, retries: 5, factor: 0.2, multiplier: 2 },
+    });
+    this.admin = this.kafka.admin();
+    // kafkajs's idempotent producer can drop a message after a lost acknowledgement. A copy does no harm here.
+    this.producer = this.kafka.producer({
+      idempotent: false,
+      allowAutoTopicCreation: false,
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    });
+    this.topicAdmin = new TopicAdmin(this.admin, partitions);
+  }
+
+  get alive(): boolean {
+    return this.consumers.values().every(({ dead }) => !dead);
+  }
+
+  get ready(): boolean {
+    return !this.outage.ongoing && this.consumers.values().every(({ joined }) => joined);
+  }
+
+  async connect(): Promise<void> {
+    await Promise.all([this.admin.connect(), this.producer.connect()]);
+  }
+
+  async ensureTopics(topics: string[]): Promise<void> {
+    await Promise.all(topics.map((topic) => this.topicAdmin.ensure(topic)));
+  }
+
+  /** Resolves when all in-sync replicas have the record. Throws Unavailable if that is worth trying again. */
+  async produce(record: OutgoingRecord): Promise<void> {
+    await this.topicAdmin.ensure(record.topic).catch((error: unknown) => Promise.reject(this.outage.begin(error)));
+    await this.outgoing.add(record);
+  }
+
+  /** kafkajs can't change a running subscription, so a group whose topics change gets a new consumer. */
+  async consume(topics: string[], subscription: Subscription): Promise<void> {
+    const current = this.consumers.get(subscription.group);
+    if (current?.topics.join() === topics.join()) return;
+    this.consumers.delete(subscription.group);
+    await current?.close();
+    if (!topics.length) return;
+    const consumer = new GroupConsumer(this.kafka, topics, subscription, this.lifecycle);
+    this.consumers.set(subscription.group, consumer);
+    try {
+      await consumer.start();
+    } catch (error) {
+      this.consumers.delete(subscription.group);
+      await consumer.close();
+      throw error;
+    }
+  }
+
+  /** Call it once handlers have drained. It commits their offsets and leaves the groups. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.consumers.values().map((consumer) => consumer.close()));
+    await Promise.allSettled([this.producer.disconnect(), this.admin.disconnect()]);
+  }
+
+  private async flush(records: OutgoingRecord[]): Promise<void> {
+    const topicMessages = [...Map.groupBy(records, ({ topic }) => topic)].map(([topic, messages]) => ({
+      topic,
+      messages,
+    }));
+    try {
+      await this.producer.sendBatch({ acks: -1, topicMessages });
+      this.outage.end();
+    } catch (error) {
+      if (REFUSED_FOR_GOOD.has((error as { type?: string }).type ?? '')) throw error;
+      await this.topicAdmin.restoreDeleted().catch(() => {});
+      throw this.outage.begin(error);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { MIB } from '@reach/contracts';
+import type { IncomingRecord } from '../broker.ts';
+
+export interface Job {
+  record: IncomingRecord;
+  onDone(): void;
+}
+
+export interface LaneControls {
+  concurrency: number;
+  handle(record: IncomingRecord): Promise<void>;
+  setPaused(paused: boolean): void;
+}
+
+// A resumed topic can wait a whole fetch for its next records, so enough are kept to bridge that.
+const MAX_WAITING = 4096;
+const MAX_BYTES_IN_HAND = 64 * MIB;
+const STARTS_PER_TURN = 128;
+
+/** One topic's records between the fetch and their end. When too many are in hand, only this topic is paused. */
+export class Lane {
+  private waiting: Job[] = [];
+  private running = 0;
+  private bytesInHand = 0;
+  private paused = false;
+  private scheduled = false;
+
+  constructor(private readonly controls: LaneControls) {}
+
+  push(job: Job): void {
+    this.waiting.push(job);
+    this.bytesInHand += job.record.value.length;
+    this.schedule();
+  }
+
+  /** For records that will be fetched again, here or elsewhere. */
+  dropWaiting(): void {
+    for (const { record } of this.waiting) this.bytesInHand -= record.value.length;
+    this.waiting = [];
+    this.paused = false;
+    this.controls.setPaused(false);
+  }
+
+  /** Handlers start outside kafkajs's loop and a few at a time, so a large fetch holds up no other lane. */
+  private schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      const room = this.controls.concurrency - this.running;
+      for (const job of this.waiting.splice(0, Math.min(room, STARTS_PER_TURN))) void this.run(job);
+      if (room > STARTS_PER_TURN && this.waiting.length) this.schedule();
+      this.applyBackpressure();
+    });
+  }
+
+  private async run(job: Job): Promise<void> {
+    this.running++;
+    try {
+      await this.controls.handle(job.record);
+      job.onDone();
+    } catch {
+      // Its offset stays uncommitted, so it is delivered again.
+    } finally {
+      this.running--;
+      this.bytesInHand -= job.record.value.length;
+      this.schedule();
+    }
+  }
+
+  private applyBackpressure(): void {
+    const load = Math.max(this.waiting.length / MAX_WAITING, this.bytesInHand / MAX_BYTES_IN_HAND);
+    const paused = load > (this.paused ? 0.5 : 1);
+    if (paused !== this.paused) this.controls.setPaused((this.paused = paused));
+  }
+}

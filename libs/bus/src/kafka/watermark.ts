@@ -1,0 +1,24 @@
+/** Tracks one partition's records, which finish in any order, and knows the offset below which all have. */
+export class Watermark {
+  // A Set keeps the order of insertion, which is the order of offsets.
+  private readonly unfinished = new Set<number>();
+  private next?: number;
+
+  /** Whether this offset comes after all that were begun. One that doesn't means that the partition was rewound. */
+  isAhead(offset: number): boolean {
+    return offset >= (this.next ?? 0);
+  }
+
+  begin(offset: number): void {
+    this.unfinished.add(offset);
+    this.next = offset + 1;
+  }
+
+  finish(offset: number): void {
+    this.unfinished.delete(offset);
+  }
+
+  get committable(): number | undefined {
+    return this.unfinished.values().next().value ?? this.next;
+  }
+}

@@ -1,0 +1,4 @@
+export * from './counters.ts';
+export * from './memory-counters.ts';
+export * from './redis.ts';
+export { Signals } from './signals.ts';

@@ -1,0 +1,5 @@
+export * from './columns.ts';
+export * from './database.ts';
+export * from './due-rows.ts';
+export * from './embedded.ts';
+export * from './retention.ts';
