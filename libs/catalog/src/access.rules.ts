@@ -1,0 +1,17 @@
+import { type Caller, reachError, type ReachError } from '@reach/contracts';
+import type { Tool } from './tool.ts';
+
+/** Why this caller may not use the tool at all, whatever the arguments. Such a tool is not described to it either. */
+export function objectionToCaller(tool: Tool, caller: Caller): { rule: string; error: ReachError } | undefined {
+  const forbid = (rule: string, message: string) => ({ rule, error: reachError('forbidden', message) });
+  const agent = caller.operator ? undefined : tool.revision.agents.get(caller.agent);
+  if (!agent) return forbid('agents', `The tenant has no agent "${caller.agent}".`);
+  if (agent.require_user && caller.user === undefined) {
+    return forbid('require_user', `The agent "${caller.agent}" must act for a user, and its token names none.`);
+  }
+  const held = tool.revision.scopesOf(caller);
+  const missing = tool.manifest.auth_scopes.filter((scope) => !held.has(scope));
+  if (!missing.length) return undefined;
+  const holders = caller.user === undefined ? 'the agent does not hold' : 'the agent and the user do not both hold';
+  return forbid('auth_scopes', `${tool.name} needs ${missing.join(', ')}, which ${holders}.`);
+}

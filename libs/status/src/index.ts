@@ -1,0 +1,2 @@
+export * from './backend-news.ts';
+export * from './request-states.store.ts';
