@@ -1,0 +1,38 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Bus } from '@reach/bus';
+import { Catalog } from '@reach/catalog';
+import { Lifecycle } from '@reach/runtime';
+import { Health } from '@reach/telemetry';
+
+const CHECK_EVERY_MS = 400;
+
+/** Keeps the request topics that are read in step with the catalog, so a new tenant needs no restart. */
+@Injectable()
+export class TenantTopics implements OnApplicationBootstrap {
+  private servedVersion?: number;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly catalog: Catalog,
+    private readonly lifecycle: Lifecycle,
+    health: Health,
+  ) {
+    health.add('ready', 'request topics', () => this.servedVersion !== undefined);
+  }
+
+  onApplicationBootstrap(): void {
+    this.lifecycle.every('following the tenants', CHECK_EVERY_MS, () => this.follow());
+  }
+
+  private async follow(): Promise<void> {
+    const { version, tenants } = this.catalog;
+    if (version === this.servedVersion) return;
+    const ownResults = (await this.catalog.allCurrent()).flatMap(({ tenant, agents }) =>
+      [...agents]
+        .filter(([, { results }]) => results === 'own')
+        .map(([agent]) => this.bus.topics.results(tenant, agent)),
+    );
+    await this.bus.serveTenants(tenants, ownResults);
+    this.servedVersion = version;
+  }
+}

@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { Bus } from '@reach/bus';
+import type { Tool } from '@reach/catalog';
+import {
+  deadlineExceeded,
+  reachError,
+  type ReachError,
+  requestKey,
+  type RequestSignal,
+  type RoutedCall,
+} from '@reach/contracts';
+import { Signals } from '@reach/counters';
+import { getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+
+/** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
+const BACKEND_SHARE = 0.75;
+/** A topic can be paused, but HTTP callers keep coming. */
+const MAX_WAITING_OVER_HTTP = 8192;
+/** A slot is freed after this long even if the signal that its call has ended was lost. */
+const LOST_SIGNAL_MS = 30_000;
+
+/** Holds each tenant to its calls in flight, so its backlog stays in its own topic and out of the shared inboxes. */
+@Injectable()
+export class Pacer {
+  private readonly channel = `pacer-${crypto.randomUUID()}`;
+  private readonly slots = new Map<string, Slots>();
+  private readonly elsewhere = new Map<string, { since: number; release: Release }>();
+  /** If so, a call has ended by the time that it has been sent on. */
+  private readonly endsInProcess: boolean;
+
+  constructor(
+    bus: Bus,
+    private readonly signals: Signals,
+    private readonly lifecycle: Lifecycle,
+  ) {
+    this.endsInProcess = bus.isLocal('permission') && bus.isLocal('executor');
+    if (this.endsInProcess) return;
+    signals.listen<RequestSignal>(this.channel, ({ key }) => this.free(key));
+    lifecycle.every('freeing lost slots', 1000, async () => {
+      const cutoff = signals.connected ? Date.now() - LOST_SIGNAL_MS : Infinity;
+      for (const [key, { since }] of this.elsewhere) if (since < cutoff) this.free(key);
+    });
+  }
+
+  /** Sends the call on when there is room, or says why it never will. */
+  async pace(
+    tool: Tool,
+    call: RoutedCall,
+    sendOn: (call: RoutedCall) => Promise<void>,
+  ): Promise<ReachError | undefined> {
+    const held: Release[] = [];
+    const release = () => held.forEach((slot) => slot());
+    let keep = false;
+    try {
+      for (const slots of this.slotsFor(tool)) {
+        const slot = await slots.take(call.deadline, call.origin.via === 'http' ? MAX_WAITING_OVER_HTTP : Infinity);
+        if (slot === 'late') return deadlineExceeded();
+        if (slot === 'full')
+          return reachError('quota_exceeded', 'The tenant has too many calls waiting.', { retry_after_ms: 1000 });
+        held.push(slot);
+      }
+      if (this.endsInProcess || !this.signals.connected) return void (await sendOn(call));
+
+      const key = requestKey(call);
+      this.free(key);
+      this.elsewhere.set(key, { since: Date.now(), release });
+      await sendOn({ ...call, origin: { ...call.origin, watchers: [...call.origin.watchers, this.channel] } });
+      keep = true;
+      return undefined;
+    } finally {
+      if (!keep) release();
+    }
+  }
+
+  /** Built-in tools have slots apart, so that a full tenant can still cancel and look up. */
+  private slotsFor({ revision: { tenant, settings, backends }, manifest, isBuiltIn }: Tool): Slots[] {
+    const limit = settings.quotas.in_flight;
+    const own = (size: number) => this.sized(`${tenant}/${manifest.backend}`, size);
+    if (isBuiltIn) return [own(limit)];
+    const all = this.sized(tenant, limit);
+    return backends.size > 1 ? [own(Math.max(1, Math.floor(limit * BACKEND_SHARE))), all] : [all];
+  }
+
+  private sized(name: string, size: number): Slots {
+    const slots = getOrCreate(this.slots, name, () => new Slots(size, this.lifecycle));
+    slots.size = size;
+    return slots;
+  }
+
+  private free(key: string): void {
+    this.elsewhere.get(key)?.release();
+    this.elsewhere.delete(key);
+  }
+}
