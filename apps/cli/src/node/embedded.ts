@@ -1,0 +1,41 @@
+import { PRIVATE_NETWORKS } from '@reach/catalog';
+import { SERVICES } from '@reach/contracts';
+import { MemoryCounters, Signals } from '@reach/counters';
+import { Database, startEmbeddedServer } from '@reach/database';
+import { InstallationKey } from '@reach/identity';
+import { Lifecycle } from '@reach/runtime';
+import type { Workspace } from '@reach/workspace';
+import { type Node, type NodeOptions, startNode } from './node.ts';
+import { SCHEMAS } from './services.ts';
+
+/** Every service in this process, with its state in the data folder. */
+export async function startEmbedded(
+  workspace: Workspace,
+  { data, port, mock, spanProcessor }: Pick<NodeOptions, 'port' | 'mock' | 'spanProcessor'> & { data: string },
+): Promise<Node> {
+  const server = await startEmbeddedServer(data);
+  const database = await Database.open(server.url, SCHEMAS, 1);
+  return startNode(
+    {
+      lifecycle: new Lifecycle(),
+      database,
+      key: await InstallationKey.inFolder(data),
+      counters: new MemoryCounters(),
+      signals: new Signals(),
+      async close() {
+        await database.close();
+        await server.stop();
+      },
+    },
+    {
+      services: [...SERVICES],
+      host: '127.0.0.1',
+      port,
+      allowedNetworks: PRIVATE_NETWORKS,
+      publicUrl: process.env.REACH_PUBLIC_URL,
+      workspace,
+      mock,
+      spanProcessor,
+    },
+  );
+}

@@ -1,0 +1,153 @@
+import 'reflect-metadata';
+import type { DynamicModule, InjectionToken, LoggerService } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { Bus, type KafkaBroker, Seal } from '@reach/bus';
+import { AddressRule, Catalog, CatalogStore, Switches } from '@reach/catalog';
+import { type ServiceName, Topics } from '@reach/contracts';
+import { Counters, Signals } from '@reach/counters';
+import { Database } from '@reach/database';
+import { MOCK_BACKENDS } from '@reach/executor';
+import { createHttpAdapter, ProblemFilter } from '@reach/gateway';
+import { CallbackUrls, InstallationKey, Tokens } from '@reach/identity';
+import { Lifecycle } from '@reach/runtime';
+import { BackendNews, RequestStates } from '@reach/status';
+import { Health, log, type SpanProcessor, startTracing } from '@reach/telemetry';
+import type { Workspace } from '@reach/workspace';
+import type { AddressInfo } from 'node:net';
+import { HealthController } from './health.controller.ts';
+import { MODULES } from './services.ts';
+
+/** All that differs between `reach dev` and `reach serve`. */
+export interface Adapters {
+  lifecycle: Lifecycle;
+  database: Database;
+  key: InstallationKey;
+  counters: Counters;
+  signals: Signals;
+  broker?: KafkaBroker;
+  close(): Promise<void>;
+}
+
+export interface NodeOptions {
+  services: ServiceName[];
+  host: string;
+  port: number;
+  allowedNetworks: string[];
+  /** Published before any service starts. */
+  workspace?: Workspace;
+  prefix?: string;
+  publicUrl?: string;
+  mock?: boolean;
+  spanProcessor?: SpanProcessor;
+}
+
+/** One process's share of an installation. */
+export interface Node {
+  url: string;
+  /** Serves these tenants, and no others. */
+  replaceWorkspace(workspace: Workspace): Promise<void>;
+  stop(): Promise<void>;
+}
+
+const nestLogger: LoggerService = {
+  log: () => {},
+  warn: (message: unknown) => log.warn(String(message)),
+  error: (message: unknown) => log.debug(String(message)),
+};
+
+class PlatformModule {}
+
+/** The one place where services, bus and database meet. */
+export async function startNode(adapters: Adapters, options: NodeOptions): Promise<Node> {
+  const { lifecycle, database, key, counters, signals, broker } = adapters;
+  const { services, workspace } = options;
+  const stopTracing = await startTracing(
+    services.length === 1 ? `reach-${services[0]}` : 'reach',
+    options.spanProcessor,
+  );
+
+  const store = new CatalogStore(database);
+  const publish = async ({ tenants }: Workspace) => {
+    for (const [tenant, definition] of tenants) await store.publish(tenant, definition);
+    if (!broker) await store.keepOnly([...tenants.keys()]);
+  };
+  if (workspace) await publish(workspace);
+  const catalog = new Catalog(store);
+  const switches = new Switches(database);
+  await Promise.all([catalog.follow(lifecycle), switches.follow(lifecycle)]);
+
+  const health = new Health();
+  health.add('live', 'kafka consumers', () => broker?.alive ?? true);
+  health.add('ready', 'kafka', () => broker?.ready ?? true);
+  health.add('ready', 'database', async () => (await database.query('SELECT 1')).length > 0);
+  health.add('ready', 'not stopping', () => !lifecycle.stopping);
+
+  const bus = new Bus({
+    topics: new Topics(options.prefix),
+    services,
+    seal: new Seal(key.secretFor('seal')),
+    lifecycle,
+    broker,
+  });
+  const addresses = new AddressRule(options.allowedNetworks, new Set([options.port]));
+  const callbacks = new CallbackUrls(key, options.publicUrl);
+  const shared = new Map<InjectionToken, unknown>([
+    [AddressRule, addresses],
+    [BackendNews, new BackendNews(signals)],
+    [Bus, bus],
+    [CallbackUrls, callbacks],
+    [Catalog, catalog],
+    [CatalogStore, store],
+    [Counters, counters],
+    [Database, database],
+    [Health, health],
+    [InstallationKey, key],
+    [Lifecycle, lifecycle],
+    [MOCK_BACKENDS, options.mock ?? false],
+    [RequestStates, new RequestStates(database)],
+    [Signals, signals],
+    [Switches, switches],
+    [Tokens, new Tokens(key)],
+  ]);
+  const platform: DynamicModule = {
+    module: PlatformModule,
+    global: true,
+    imports: services.map((service) => MODULES[service]),
+    controllers: [HealthController],
+    providers: [...shared].map(([provide, useValue]) => ({ provide, useValue })),
+    exports: [...shared.keys()],
+  };
+
+  const http = createHttpAdapter();
+  const app = await NestFactory.create<NestFastifyApplication>(platform, http, {
+    logger: nestLogger,
+    abortOnError: false,
+    bodyParser: false,
+  });
+  app.useGlobalFilters(new ProblemFilter());
+  app.connectMicroservice({ strategy: bus.transport });
+  await app.listen(options.port, options.host);
+  const { port } = http.getInstance().server.address() as AddressInfo;
+  const url = await app.getUrl();
+  addresses.ownPorts.add(port);
+  if (!broker) callbacks.publicUrl ??= url;
+  await app.startAllMicroservices();
+
+  return {
+    url,
+    async replaceWorkspace(next) {
+      await publish(next);
+      await catalog.refresh();
+    },
+    async stop() {
+      lifecycle.stop();
+      await http.close();
+      await lifecycle.drained();
+      await broker?.close();
+      await app.close();
+      await stopTracing();
+      await adapters.close();
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { type Caller, Identifier, Name, parseInput, TenantId } from '@reach/contracts';
+import { InstallationKey, issueToken } from '@reach/identity';
+import { z } from 'zod';
+import { DEFAULT_DATA, type IdentityOptions } from './options.ts';
+
+const Identity = z.object({
+  tenant: TenantId,
+  agent: Name,
+  user: Identifier.optional(),
+  role: z.array(Name).optional(),
+});
+
+/** --data wins; otherwise a cluster's variables, and then the default data folder. */
+async function findKey(data: string | undefined): Promise<InstallationKey> {
+  const { REACH_KEY_FILE: keyFile, REACH_DATABASE_URL: databaseUrl } = process.env;
+  if (data !== undefined || !(keyFile || databaseUrl)) return InstallationKey.inFolder(data ?? DEFAULT_DATA);
+  if (keyFile) return InstallationKey.fromFile(keyFile);
+  const { openDatabase, sharedKey } = await import('./node/cluster.ts');
+  const database = await openDatabase(databaseUrl ?? '');
+  try {
+    return await sharedKey(database, undefined);
+  } finally {
+    await database.close();
+  }
+}
+
+export async function signToken(options: IdentityOptions, ttlMs: number): Promise<string> {
+  const { operator, agent: givenAgent = operator ? 'operator' : undefined } = options;
+  if (!options.tenant) throw new Error('Name the tenant with --tenant.');
+  if (!givenAgent) throw new Error('Name the agent with --agent.');
+  if (options.role && !options.user)
+    throw new Error("--role gives a user's roles, so it needs --user. An agent's roles are in tenant.yaml.");
+  const { tenant, agent, user, role } = parseInput(Identity, { ...options, agent: givenAgent });
+  const caller: Caller = { tenant, agent, user, roles: role, operator };
+  return issueToken(await findKey(options.data), caller, ttlMs);
+}

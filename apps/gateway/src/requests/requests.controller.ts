@@ -1,0 +1,67 @@
+import { Controller, Get, Header, Param, Post, Req, Res } from '@nestjs/common';
+import {
+  acceptCall,
+  type Caller,
+  eventData,
+  HttpCall,
+  Identifier,
+  Problem,
+  requestKey,
+  RouteCall,
+} from '@reach/contracts';
+import { isOwnState, RequestStates } from '@reach/status';
+import { Trace } from '@reach/telemetry';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { readBody } from '../http/server.ts';
+import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
+import { DEFAULT_WAIT_S, sendReply, waitMsOf } from './reply.ts';
+import { noSuchRequest, RequestDesk } from './request-desk.ts';
+
+const CompiledCall = z.compile(HttpCall);
+
+@Controller('v1')
+@Authenticated()
+export class RequestsController {
+  constructor(
+    private readonly desk: RequestDesk,
+    private readonly states: RequestStates,
+  ) {}
+
+  @Post('calls')
+  call(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return Trace.start('POST /v1/calls', request.headers.traceparent, 'server').around(async (trace) => {
+      const data = readBody(request, CompiledCall);
+      const call = acceptCall(data.id ?? crypto.randomUUID(), data, caller, this.desk.originOf(trace, !data.id));
+      sendReply(
+        reply,
+        call.id,
+        await this.desk.submit({ event: RouteCall, request: call }, waitMsOf(request, DEFAULT_WAIT_S), trace),
+      );
+    });
+  }
+
+  @Get('requests/:id')
+  async find(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    sendReply(reply, id, await this.desk.lookUp(caller, checked(id), waitMsOf(request, 0)));
+  }
+
+  @Get('requests/:id/resolution')
+  @Header('content-type', 'application/json')
+  async resolution(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<string> {
+    const state = await this.states.find(requestKey({ caller, id: checked(id) }));
+    if (!isOwnState(state, caller)) throw noSuchRequest();
+    if (!state.resolution) throw new Problem('not_found', 'The request has no resolution.');
+    return eventData(state.resolution);
+  }
+}
+
+function checked(id: string): string {
+  if (!Identifier.safeParse(id).success) throw noSuchRequest();
+  return id;
+}
