@@ -33,7 +33,7 @@ export function signToken(key, { tenant = 'acme', agent = 'helpdesk', user = und
  */
 export async function startInstallation(
   files: Record<string, unknown>,
-  { cluster = IN_CLUSTER, layout = SPLIT, env = {}, devArgs = [], processOptions = {} } = {},
+  { cluster = IN_CLUSTER, layout = SPLIT, env = {}, devArgs = [], processOptions = {}, databasePort = undefined } = {},
 ) {
   const folder = await scratchFolder();
   const [workspace, data] = [join(folder, 'workspace'), join(folder, 'data')];
@@ -46,7 +46,7 @@ export async function startInstallation(
   const prefix = database?.name;
   const clusterEnv = cluster && {
     REACH_KAFKA_BROKERS: BROKERS,
-    REACH_DATABASE_URL: database.url,
+    REACH_DATABASE_URL: databasePort ? database.url.replace(/:\d+\//, `:${databasePort}/`) : database.url,
     REACH_REDIS_URL: process.env.REACH_REDIS_URL,
     REACH_TOPIC_PREFIX: prefix,
     REACH_KAFKA_PARTITIONS: '2',
@@ -68,6 +68,7 @@ export async function startInstallation(
     prefix,
     topic,
     token,
+    env: clusterEnv,
     databaseUrl: database?.url,
     get url() {
       return processes[0].url;
