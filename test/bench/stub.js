@@ -8,7 +8,10 @@ const keys = new Set();
 const server = createServer((request, response) => {
   request.resume().on('end', () => {
     const { url, headers } = request;
-    if (url.startsWith('/hang')) return void counts.hung++;
+    if (url.startsWith('/hang')) {
+      counts.hung++;
+      return;
+    }
     const key = headers['idempotency-key'];
     if (key) {
       counts.hits++;

@@ -20,7 +20,7 @@ export interface Identity {
   operator?: boolean;
 }
 
-export function signToken(key, { tenant = 'acme', agent = 'helpdesk', user = undefined, ...claims } = {}) {
+export function signToken(key, { tenant = 'acme', agent = 'helpdesk', user, ...claims } = {}) {
   const exp = Math.floor(Date.now() / 1000) + 3600;
   return new SignJWT({ tenant, agent, sub: user, aud: 'agent-reach', exp, ...claims })
     .setProtectedHeader({ alg: 'EdDSA' })
@@ -33,7 +33,7 @@ export function signToken(key, { tenant = 'acme', agent = 'helpdesk', user = und
  */
 export async function startInstallation(
   files: Record<string, unknown>,
-  { cluster = IN_CLUSTER, layout = SPLIT, env = {}, devArgs = [], processOptions = {}, databasePort = undefined } = {},
+  { cluster = IN_CLUSTER, layout = SPLIT, env = {}, devArgs = [], processOptions = {}, databasePort } = {},
 ) {
   const folder = await scratchFolder();
   const [workspace, data] = [join(folder, 'workspace'), join(folder, 'data')];
@@ -78,7 +78,7 @@ export async function startInstallation(
     logs: () => processes.flatMap(({ logs }) => logs),
     cli: (...args: string[]) => cli([...args, '--data', data, '--url', reach.url]),
 
-    async http(method: string, path: string, { as = {}, body = undefined, headers = {} } = {}) {
+    async http(method: string, path: string, { as = {}, body, headers = {} } = {}) {
       const response = await fetch(reach.url + path, {
         method,
         headers: { ...(as && { authorization: `Bearer ${await token(as)}` }), ...headers },

@@ -12,7 +12,7 @@ export const CLEAN_ENV = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(REACH_|OTEL_|NODE_ENV|FORCE_COLOR)/.test(name)),
 );
 
-export function exec(command: string, args: string[], { input = undefined, env = {}, ...options } = {}) {
+export function exec(command: string, args: string[], { input, env = {}, ...options } = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
     const child = execFile(
       command,

@@ -7,6 +7,12 @@ export type Attempt =
   | { kind: 'lost'; cause: Error }
   | { kind: 'timeout'; late?: Promise<Answer | undefined> };
 
+/** For the operator's record. */
+export function rootCause(error: Error): string {
+  if (error.cause instanceof Error) return rootCause(error.cause);
+  return typeof error.cause === 'string' ? error.cause : `${error.name}: ${error.message}`;
+}
+
 class TimedExchange implements Exchange {
   sent = false;
   private givenUp = false;

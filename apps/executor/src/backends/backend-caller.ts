@@ -7,7 +7,7 @@ import type { Trace } from '@reach/telemetry';
 import type { BackendRequest } from '../adapters/adapter.ts';
 import type { AttemptRecord, Outcome, Run } from '../calls/outcome.ts';
 import { Admission } from './admission.ts';
-import { type Attempt, attempt } from './attempt.ts';
+import { type Attempt, attempt, rootCause } from './attempt.ts';
 import { Backends, type LiveBackend } from './backends.ts';
 import { classify, type Sign, type Verdict } from './classify.rules.ts';
 import { chooseEndpoint, type Endpoint } from './endpoints.ts';
@@ -30,7 +30,7 @@ const MAX_FAULT_LENGTH = 2000;
 function recordOf(endpoint: Endpoint, result: Attempt, verdict: Verdict, ms: number): AttemptRecord {
   const record = { endpoint: endpoint.name, ms: Math.round(ms) };
   if (result.kind === 'timeout') return { ...record, fault: 'timeout' };
-  if (result.kind !== 'answered') return { ...record, fault: String(result.cause.cause ?? result.cause) };
+  if (result.kind !== 'answered') return { ...record, fault: rootCause(result.cause) };
   const { status, body, unusable } = result.answer;
   const fault = verdict.outcome.status === 'succeeded' ? unusable : asText(body).slice(0, MAX_FAULT_LENGTH);
   return { ...record, status, fault };

@@ -42,7 +42,11 @@ export class Breaker {
 
   admit(): Pass | undefined {
     const { circuit } = this;
-    if (circuit.closed) return (sign) => void (sign && circuit === this.circuit && circuit.closed && this.count(sign));
+    if (circuit.closed) {
+      return (sign) => {
+        if (sign && circuit === this.circuit && circuit.closed) this.count(sign);
+      };
+    }
     if (circuit.opened || this.probing) return undefined;
     this.probing = true;
     return (sign) => {

@@ -3,7 +3,7 @@ import { Catalog } from '@reach/catalog';
 import { Lifecycle } from '@reach/runtime';
 import { BackendNews } from '@reach/status';
 import { log, Trace } from '@reach/telemetry';
-import { attempt } from './attempt.ts';
+import { attempt, rootCause } from './attempt.ts';
 import { Backends, type LiveBackend } from './backends.ts';
 
 const ROUND_MS = 500;
@@ -59,7 +59,7 @@ export class HealthProbes implements OnApplicationBootstrap {
         );
         const passed = result.kind === 'answered' && result.answer.status < 500;
         if (passed === endpoint.failsProbe && !this.lifecycle.stopping) {
-          const cause = 'cause' in result ? String(result.cause.cause ?? result.cause) : undefined;
+          const cause = 'cause' in result ? rootCause(result.cause) : undefined;
           log[passed ? 'info' : 'warn'](
             { tenant, backend: name, endpoint: endpoint.name, cause },
             `health probe ${passed ? 'passes' : 'fails'}`,

@@ -155,10 +155,11 @@ export class DueCalls implements OnApplicationBootstrap {
     try {
       args = argumentsOf(followUp)(variables);
     } catch (error) {
-      return void log.warn(
+      log.warn(
         { tool: tool.name, cause: (error as Error).message, trace_id: trace.id },
         "a follow-up's arguments can't be computed",
       );
+      return undefined;
     }
     const request = { tool: tool.revision.tool(followUp.tool), caller: call.caller, arguments: args };
     const { outcome } = await this.invoker.read(request, Date.now() + MINUTE_MS, trace);

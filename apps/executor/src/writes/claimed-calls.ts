@@ -112,7 +112,8 @@ export class ClaimedCalls {
         case 'refuse-key':
           return this.ledger.enter(entry, rejected(KEY_CONFLICT));
         case 'free-key':
-          return void (await this.store.freeKey(decision.holder.id));
+          await this.store.freeKey(decision.holder.id);
+          return undefined;
         case 'join': {
           const { holder } = decision;
           const joined = { task: { joins: holder.id }, attempts: [] };

@@ -52,7 +52,9 @@ const INSERT = `
 @Injectable()
 export class PendingStore {
   private readonly inserts = new Batcher<{ request: AcceptedRequest; text: string }>(
-    async (rows) => void (await this.database.query(INSERT, ROWS.of(rows))),
+    async (rows) => {
+      await this.database.query(INSERT, ROWS.of(rows));
+    },
     { maxBytes: 16 * MIB, bytesOf: ({ text }) => text.length },
   );
   private readonly handOvers = new Batcher<string>(async (keys) => {

@@ -59,7 +59,10 @@ export class Pacer {
           return reachError('quota_exceeded', 'The tenant has too many calls waiting.', { retry_after_ms: 1000 });
         held.push(slot);
       }
-      if (this.endsInProcess || !this.signals.connected) return void (await sendOn(call));
+      if (this.endsInProcess || !this.signals.connected) {
+        await sendOn(call);
+        return undefined;
+      }
 
       const key = requestKey(call);
       this.free(key);

@@ -58,7 +58,8 @@ export class TopicAdmin {
     });
     for (let poll = 1; ; poll++) {
       try {
-        return void (await this.admin.fetchTopicMetadata({ topics: missing }));
+        await this.admin.fetchTopicMetadata({ topics: missing });
+        return;
       } catch (error) {
         if (poll === LEADER_POLLS) throw error;
         await delay(100);

@@ -24,7 +24,7 @@ export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUr
     const query = new URLSearchParams(
       rest.flatMap(([name, value]) => [value].flat().map((item): [string, string] => [name, asText(item)])),
     );
-    return { method, headers, path: query.size ? `${path}?${query}` : path };
+    return { method, headers, path: query.size ? `${path}?${query.toString()}` : path };
   }
   if (method === 'DELETE' && !rest.length) return { method, headers, path };
   headers['content-type'] = 'application/json';
