@@ -2,7 +2,8 @@
 const LAYERS = [
   ['apps/cli'],
   ['apps/(?!cli/)[^/]+'],
-  ['libs/workspace', 'libs/identity', 'libs/status'],
+  ['libs/service'],
+  ['libs/workspace', 'libs/identity', 'libs/status', 'libs/search', 'libs/models', 'libs/client'],
   ['libs/catalog'],
   ['libs/bus', 'libs/database', 'libs/counters'],
   ['libs/runtime'],

@@ -10,7 +10,7 @@ import { scratchFolder, writeFiles } from './workspace.ts';
 
 export const IN_CLUSTER = globalThis.TEST_MODE === 'cluster';
 
-const SPLIT = ['gateway', 'router', 'permission', 'executor', 'executor'];
+const SPLIT = ['gateway', 'router', 'permission', 'executor', 'executor', 'memory', 'delivery'];
 
 export interface Identity {
   tenant?: string;
@@ -33,12 +33,21 @@ export function signToken(key, { tenant = 'acme', agent = 'helpdesk', user, ...c
  */
 export async function startInstallation(
   files: Record<string, unknown>,
-  { cluster = IN_CLUSTER, layout = SPLIT, env = {}, devArgs = [], processOptions = {}, databasePort } = {},
+  {
+    cluster = IN_CLUSTER,
+    layout = SPLIT,
+    env = {},
+    devArgs = [],
+    secrets = {},
+    processOptions = {},
+    databasePort,
+  } = {},
 ) {
   const folder = await scratchFolder();
   const [workspace, data] = [join(folder, 'workspace'), join(folder, 'data')];
   const { privateKey } = generateKeyPairSync('ed25519');
   await writeFiles(workspace, files);
+  await writeFiles(join(data, 'secrets'), secrets);
   await writeFiles(data, { 'key.pem': privateKey.export({ type: 'pkcs8', format: 'pem' }) });
 
   const database = cluster ? await createDatabase() : undefined;
@@ -51,6 +60,7 @@ export async function startInstallation(
     REACH_TOPIC_PREFIX: prefix,
     REACH_KAFKA_PARTITIONS: '2',
     REACH_KEY_FILE: join(data, 'key.pem'),
+    REACH_SECRETS_DIR: join(data, 'secrets'),
     REACH_ALLOWED_NETWORKS: '127.0.0.1',
     ...env,
   };

@@ -58,3 +58,9 @@ export const withGateway = (command: Command): Command =>
       ),
     )
     .addOption(new Option('--token <token>', 'a token to use instead of signing one').env('REACH_TOKEN'));
+
+const GROUPS = { import: 'turn a description of a system into manifests', eval: 'measure quality on labelled data' };
+
+/** A command whose subcommands come from several files. */
+export const commandGroup = (program: Command, name: keyof typeof GROUPS): Command =>
+  program.commands.find((command) => command.name() === name) ?? program.command(name).description(GROUPS[name]);

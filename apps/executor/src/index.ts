@@ -1,43 +1,30 @@
-import { Module } from '@nestjs/common';
-import { Adapters } from './adapters/adapters.ts';
-import { Admission } from './backends/admission.ts';
-import { BackendCaller } from './backends/backend-caller.ts';
-import { Backends } from './backends/backends.ts';
-import { HealthProbes } from './backends/health-probes.ts';
-import { BuiltIns } from './built-in/built-ins.ts';
-import { RequestTools } from './built-in/request-tools.ts';
-import { ExecuteHandler } from './calls/execute.handler.ts';
-import { Invoker } from './calls/invoker.ts';
-import { Publisher } from './calls/publisher.ts';
-import { DueCalls } from './follow-ups/due-calls.ts';
-import { ReportsHandler } from './follow-ups/reports.handler.ts';
-import { LedgerStore } from './ledger/ledger.store.ts';
-import { Ledger } from './ledger/ledger.ts';
-import { LedgerRetention } from './ledger/retention.ts';
-import { ClaimedCalls } from './writes/claimed-calls.ts';
-import { ResourceQueues } from './writes/resource-queues.ts';
+import { defineService } from '@reach/service';
+import { adapters } from './adapters/index.ts';
+import { audit } from './audit/index.ts';
+import { backends } from './backends/index.ts';
+import { builtIn } from './built-in/index.ts';
+import { calls } from './calls/index.ts';
+import { doctor } from './doctor/index.ts';
+import { followUps } from './follow-ups/index.ts';
+import { ledger } from './ledger/index.ts';
+import { output } from './output/index.ts';
+import { privacy } from './privacy/index.ts';
+import { writes } from './writes/index.ts';
 
 export { MOCK_BACKENDS } from './adapters/adapters.ts';
-export { ledgerSchema } from './ledger/ledger.schema.ts';
 
-@Module({
-  controllers: [ExecuteHandler, ReportsHandler],
-  providers: [
-    Adapters,
-    Admission,
-    BackendCaller,
-    Backends,
-    BuiltIns,
-    ClaimedCalls,
-    DueCalls,
-    HealthProbes,
-    Invoker,
-    Ledger,
-    LedgerRetention,
-    LedgerStore,
-    Publisher,
-    RequestTools,
-    ResourceQueues,
-  ],
-})
-export class ExecutorModule {}
+class ExecutorModule {}
+
+export const executor = defineService(ExecutorModule, [
+  adapters,
+  audit,
+  backends,
+  builtIn,
+  calls,
+  doctor,
+  followUps,
+  ledger,
+  output,
+  privacy,
+  writes,
+]);

@@ -1,20 +1,29 @@
-import { Module } from '@nestjs/common';
-import { CallbacksController } from './operations/callbacks.controller.ts';
-import { SwitchesController } from './operations/switches.controller.ts';
-import { UnresolvedController } from './operations/unresolved.controller.ts';
-import { UnresolvedStore } from './operations/unresolved.store.ts';
-import { HandOvers } from './requests/hand-overs.ts';
-import { PendingStore } from './requests/pending.store.ts';
-import { RequestDesk } from './requests/request-desk.ts';
-import { RequestsController } from './requests/requests.controller.ts';
-import { Watches } from './requests/watches.ts';
+import { defineService } from '@reach/service';
+import { access } from './access/index.ts';
+import { asks } from './asks/index.ts';
+import { catalog } from './catalog/index.ts';
+import { doctor } from './doctor/index.ts';
+import { mcp } from './mcp/index.ts';
+import { notifications } from './notifications/index.ts';
+import { operations } from './operations/index.ts';
+import { privacy } from './privacy/index.ts';
+import { requests } from './requests/index.ts';
+import { tools } from './tools/index.ts';
 
 export { ProblemFilter } from './http/problem.filter.ts';
 export { createHttpAdapter } from './http/server.ts';
-export { pendingSchema } from './requests/pending.store.ts';
 
-@Module({
-  controllers: [RequestsController, SwitchesController, UnresolvedController, CallbacksController],
-  providers: [HandOvers, PendingStore, RequestDesk, UnresolvedStore, Watches],
-})
-export class GatewayModule {}
+class GatewayModule {}
+
+export const gateway = defineService(GatewayModule, [
+  access,
+  asks,
+  catalog,
+  doctor,
+  mcp,
+  notifications,
+  operations,
+  privacy,
+  requests,
+  tools,
+]);

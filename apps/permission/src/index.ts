@@ -1,5 +1,6 @@
-import { Module } from '@nestjs/common';
-import { AuthorizeHandler } from './grants/authorize.handler.ts';
+import { defineService } from '@reach/service';
+import { grants } from './grants/index.ts';
 
-@Module({ controllers: [AuthorizeHandler] })
-export class PermissionModule {}
+class PermissionModule {}
+
+export const permission = defineService(PermissionModule, [grants]);

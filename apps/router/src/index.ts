@@ -1,8 +1,11 @@
-import { Module } from '@nestjs/common';
-import { CallRouter } from './calls/call-router.ts';
-import { IntakeHandler } from './intake/intake.handler.ts';
-import { TenantTopics } from './intake/tenant-topics.ts';
-import { Pacer } from './pacing/pacer.ts';
+import { defineService } from '@reach/service';
+import { calls } from './calls/index.ts';
+import { intake } from './intake/index.ts';
+import { pacing } from './pacing/index.ts';
+import { search } from './search/index.ts';
 
-@Module({ controllers: [IntakeHandler], providers: [CallRouter, Pacer, TenantTopics] })
-export class RouterModule {}
+export * from './search/index.ts';
+
+class RouterModule {}
+
+export const router = defineService(RouterModule, [calls, intake, pacing, search]);

@@ -20,6 +20,8 @@ export interface Subscription {
   group: string;
   /** Records of one topic that are handled at once. More wait, and then the topic is paused. */
   concurrency: number;
+  /** Skips what was written before the subscription, and commits nothing. */
+  newOnly?: boolean;
   /** The offset is committed after this resolves. If it rejects, the record is left for redelivery. */
   handle(record: IncomingRecord): Promise<void>;
 }

@@ -5,7 +5,10 @@ import {
   internalEvent,
   KIB,
   parseStored,
+  Problem,
+  type Question,
   type ServiceName,
+  SERVICES,
   stringifyJson,
   type Topics,
 } from '@reach/contracts';
@@ -13,6 +16,7 @@ import { Interrupted, type Lifecycle } from '@reach/runtime';
 import { log, Trace } from '@reach/telemetry';
 import type { IncomingRecord } from './broker.ts';
 import type { KafkaBroker } from './kafka/kafka-broker.ts';
+import { type Asking, OpenQuestions, type Reply, within } from './open-questions.ts';
 import type { Seal } from './seal.ts';
 import { BusTransport } from './transport.ts';
 
@@ -21,6 +25,8 @@ export const RequestRecord = internalEvent<IncomingRecord>('router', 'request-re
 
 // Inboxes are shared by tenants, and what enters them is paced, so they should never be the limit.
 const CONCURRENCY = { requests: 8192, inbox: 32_768 };
+const ANSWER_WITHIN_MS = 10_000;
+const CLOCK_SKEW_MS = 2000;
 const PAYLOAD_BYTES_KEPT = 64 * KIB;
 const JWT = /eyJ[\w-]+\.[\w-]+(\.[\w-]*)?/g;
 
@@ -35,9 +41,16 @@ export interface BusOptions {
   broker?: KafkaBroker;
 }
 
+interface Envelope {
+  pattern: string;
+  data: unknown;
+  asking?: Asking;
+}
+
 export class Bus {
   readonly transport = new BusTransport(() => this.start());
   readonly topics: Topics;
+  private readonly questions = new OpenQuestions();
   private started = false;
   private requestTopics = new Map<string, string>();
 
@@ -58,9 +71,23 @@ export class Bus {
   async send<Data>(event: InternalEvent<Data>, data: Data, trace: Trace, key?: string): Promise<void> {
     const { pattern, service } = event;
     if (this.isLocal(service)) return trace.child(pattern).around((hop) => this.transport.dispatch(pattern, data, hop));
-    const topic = this.topics.inbox(service);
-    const value = Buffer.from(stringifyJson({ pattern, data }));
-    return this.produce(topic, key, value, { seal: this.options.seal.of(topic, value) }, trace);
+    return this.produceSealed(this.topics.inbox(service), key, { pattern, data }, trace);
+  }
+
+  /** Resolves with the handler's answer. Throws the handler's Problem, or NoAnswer. */
+  ask<Data, Answer>(
+    question: Question<Data, Answer>,
+    data: Data,
+    trace: Trace,
+    timeoutMs = ANSWER_WITHIN_MS,
+  ): Promise<Answer> {
+    const { pattern, service } = question;
+    return trace.child(pattern).around((hop) => {
+      if (this.isLocal(service)) return within(timeoutMs, service, this.transport.dispatch<Answer>(pattern, data, hop));
+      return this.questions.ask(service, timeoutMs, (asking) =>
+        this.produceSealed(this.topics.inbox(service), undefined, { pattern, data, asking }, hop),
+      ) as Promise<Answer>;
+    });
   }
 
   /** Publishes a CloudEvent on a tenant's topic. */
@@ -114,7 +141,20 @@ export class Bus {
     this.started = true;
     const patterns = [...this.transport.getHandlers().keys()];
     const withInbox = services.filter((service) => patterns.some((pattern) => pattern.startsWith(`${service}.`)));
-    await broker.ensureTopics([this.topics.quarantine(), ...withInbox.map((service) => this.topics.inbox(service))]);
+    const replies = this.topics.replies();
+    await broker.ensureTopics([
+      this.topics.quarantine(),
+      replies,
+      ...withInbox.map((service) => this.topics.inbox(service)),
+    ]);
+    if (services.length < SERVICES.length) {
+      await broker.consume([replies], {
+        group: this.topics.consumerGroup(`replies-${crypto.randomUUID()}`),
+        concurrency: CONCURRENCY.inbox,
+        newOnly: true,
+        handle: async (record) => this.hearReply(record),
+      });
+    }
     await Promise.all(
       withInbox.map((service) =>
         broker.consume([this.topics.inbox(service)], {
@@ -127,12 +167,47 @@ export class Bus {
   }
 
   private unseal(record: IncomingRecord, trace: Trace): Promise<void> {
-    if (!this.options.seal.matches(record.topic, record.value, record.header('seal'))) {
+    if (!this.isSealed(record)) {
       const message = 'The event was not sealed by this installation.';
       return this.deadLetter(this.topics.quarantine(), { reason: 'forbidden', message }, trace, record);
     }
-    const { pattern, data } = parseStored<{ pattern: string; data: unknown }>(record.value.toString());
-    return this.transport.dispatch(pattern, data, trace.set({ 'reach.event': pattern }));
+    const { pattern, data, asking } = parseStored<Envelope>(record.value.toString());
+    trace.set({ 'reach.event': pattern });
+    return asking ? this.answer(pattern, data, asking, trace) : this.transport.dispatch(pattern, data, trace);
+  }
+
+  private async answer(pattern: string, data: unknown, { id, until }: Asking, trace: Trace): Promise<void> {
+    if (Date.now() > until + CLOCK_SKEW_MS) return;
+    let reply: Reply;
+    try {
+      reply = { answer: await this.transport.dispatch<unknown>(pattern, data, trace) };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      reply = { problem: { reason: error.reason, message: error.message } };
+    }
+    await this.produceSealed(this.topics.replies(), undefined, { id, ...reply }, trace, { question: id });
+  }
+
+  /** Every process reads all replies, so the header spares it those of the others. */
+  private hearReply(record: IncomingRecord): void {
+    if (!this.questions.listenerFor(record.header('question')) || !this.isSealed(record)) return;
+    const reply = parseStored<Reply & { id: string }>(record.value.toString());
+    this.questions.listenerFor(reply.id)?.(reply);
+  }
+
+  private isSealed(record: IncomingRecord): boolean {
+    return this.options.seal.matches(record.topic, record.value, record.header('seal'));
+  }
+
+  private produceSealed(
+    topic: string,
+    key: string | undefined,
+    content: object,
+    trace: Trace,
+    headers = {},
+  ): Promise<void> {
+    const value = Buffer.from(stringifyJson(content));
+    return this.produce(topic, key, value, { ...headers, seal: this.options.seal.of(topic, value) }, trace);
   }
 
   /** An outage is waited out. Any other failure would repeat on redelivery, so the record is set aside. */

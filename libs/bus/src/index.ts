@@ -1,5 +1,6 @@
 export * from './broker.ts';
 export * from './bus.ts';
+export { NoAnswer } from './open-questions.ts';
 export * from './seal.ts';
 export { On } from './transport.ts';
 export type { KafkaBroker, KafkaSettings } from './kafka/kafka-broker.ts';

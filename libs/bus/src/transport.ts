@@ -1,6 +1,6 @@
 import { Catch, type RpcExceptionFilter, UseFilters } from '@nestjs/common';
 import { Ctx, type CustomTransportStrategy, EventPattern, Payload, Server } from '@nestjs/microservices';
-import type { InternalEvent } from '@reach/contracts';
+import type { Question } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
 import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
 
@@ -12,9 +12,9 @@ class KeepErrors implements RpcExceptionFilter {
   }
 }
 
-/** Marks a controller's method as the handler of an event. It is called with the event's data and its Trace. */
-export function On<Data>(event: InternalEvent<Data>) {
-  return <Handler extends (data: Data, trace: Trace) => Promise<void>>(
+/** Marks a controller's method as the handler of an event or a question. It is called with the data and its Trace. */
+export function On<Data, Answer = void>(event: Question<Data, Answer>) {
+  return <Handler extends (data: Data, trace: Trace) => Promise<Answer>>(
     target: object,
     key: string,
     descriptor: TypedPropertyDescriptor<Handler>,
@@ -39,11 +39,11 @@ export class BusTransport extends Server implements CustomTransportStrategy {
   }
 
   /** Resolves when the handler has finished. `Server.handleEvent` promises neither that nor its error. */
-  async dispatch(pattern: string, data: unknown, trace: Trace): Promise<void> {
+  async dispatch<Answer = void>(pattern: string, data: unknown, trace: Trace): Promise<Answer> {
     const handler = this.messageHandlers.get(pattern);
     if (!handler) throw new Error(`No handler for ${pattern}`);
     const answer: unknown = await handler(data, trace);
-    if (isObservable(answer)) await lastValueFrom(answer, { defaultValue: undefined });
+    return (isObservable(answer) ? await lastValueFrom(answer, { defaultValue: undefined }) : answer) as Answer;
   }
 
   // The bus drains before Nest closes, and has no events or client of its own to show.

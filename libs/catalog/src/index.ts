@@ -10,6 +10,7 @@ export * from './path.rules.ts';
 export * from './resource.rules.ts';
 export * from './revision.ts';
 export * from './schema-validator.ts';
+export * from './secrets.ts';
 export * from './suggestion.ts';
 export * from './switches.ts';
 export * from './template.ts';

@@ -24,7 +24,9 @@ export class Revision {
     this.agents = new Map(Object.entries(this.settings.agents));
     this.roles = new Map(Object.entries(this.settings.roles));
     this.backends = new Map(Object.entries(definition.backends));
-    this.tools = [...definition.tools, ...BUILT_IN_TOOLS].map((manifest) => new Tool(manifest, this, schemas));
+    this.tools = [...definition.tools, ...BUILT_IN_TOOLS.map(({ manifest }) => manifest)].map(
+      (manifest) => new Tool(manifest, this, schemas),
+    );
     for (const tool of this.tools) this.toolsByName.set(tool.alias, tool).set(tool.name, tool);
   }
 

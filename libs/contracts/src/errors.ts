@@ -17,6 +17,8 @@ const ERROR_TYPES = {
   quota_exceeded: { dimension: 'permission', retryable: true },
   approval_denied: { dimension: 'permission', retryable: false },
   approval_expired: { dimension: 'permission', retryable: true },
+  needs_person: { dimension: 'context', retryable: false },
+  model_failed: { dimension: 'context', retryable: true },
   not_found: { dimension: 'data', retryable: false },
   invalid_output: { dimension: 'output', retryable: false },
 } as const satisfies Record<string, { dimension: Dimension; retryable: boolean }>;

@@ -13,7 +13,10 @@ export interface Caller {
 }
 
 export interface Origin {
-  via: 'kafka' | 'http';
+  /** `service` is a step that a service takes for the caller, such as one of an ask. */
+  via: 'kafka' | 'http' | 'mcp' | 'service';
+  /** With `via: 'service'`: who is told how the step ended, and what it is a step of. */
+  parent?: { service: 'router' | 'delivery'; id: string };
   receivedAt: number;
   traceparent: string;
   /** Signal channels of the processes that wait for this request. */
@@ -99,6 +102,15 @@ export const internalEvent = <Data>(service: ServiceName, name: string): Interna
   service,
   pattern: `${service}.${name}`,
 });
+
+/** An event that its handler answers. It may be asked more than once, so answering it must be idempotent. */
+export interface Question<Data, Answer> extends InternalEvent<Data> {
+  /** Never set: it carries the type. */
+  answer?: Answer;
+}
+
+export const question = <Data, Answer>(service: ServiceName, name: string): Question<Data, Answer> =>
+  internalEvent(service, name);
 
 export const RouteCall = internalEvent<CallRequest>('router', 'route-call');
 export const AuthorizeCall = internalEvent<RoutedCall>('permission', 'authorize-call');

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { Channels } from './manifests/channels.ts';
+import { Domains } from './manifests/routing.ts';
+import { Flow } from './manifests/runs.ts';
 import { Backends, TenantSettings } from './manifests/tenant.ts';
 import { ToolManifest } from './manifests/tool.ts';
 import { cloudEvent, HttpCall, RequestEvent } from './requests.ts';
@@ -12,6 +15,9 @@ export function jsonSchemas(): Record<string, object> {
     ...Object.fromEntries(Object.entries(PUBLISHED_EVENTS).map(([type, data]) => [type, cloudEvent(type, data)])),
     tenant: TenantSettings,
     backends: Backends,
+    domains: Domains,
+    flows: z.union([Flow, z.array(Flow)]),
+    channels: Channels,
     tools: z.union([ToolManifest, z.array(ToolManifest)]),
   };
   return Object.fromEntries(

@@ -17,5 +17,8 @@ export const Scope = matching(/^[!-~]{1,128}$/, 'up to 128 ASCII characters with
 /** An id chosen by a caller. It is stored in text columns, which can't hold NUL or half a surrogate pair. */
 export const Identifier = matching(/^[^\p{Cc}\p{Cs}]{1,200}$/u, '1 to 200 characters, with no control characters');
 
-export const SERVICES = ['router', 'permission', 'executor', 'gateway'] as const;
+export const SERVICES = ['router', 'permission', 'executor', 'memory', 'delivery', 'gateway'] as const;
 export type ServiceName = (typeof SERVICES)[number];
+
+/** Names a file in the tenant's folder of secrets. */
+export const SecretName = matching(/^[A-Za-z0-9][A-Za-z0-9_.-]{0,127}$/, 'up to 128 letters, digits, _, . and -');

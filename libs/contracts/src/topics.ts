@@ -24,12 +24,17 @@ export class Topics {
     return `${this.prefix}-internal.${service}`;
   }
 
+  /** Answers to questions between services. */
+  replies(): string {
+    return `${this.prefix}-internal.replies`;
+  }
+
   /** Internal events that were forged, or that made their handler fail. */
   quarantine(): string {
     return `${this.prefix}-internal.quarantine`;
   }
 
-  consumerGroup(name: ServiceName | 'requests'): string {
+  consumerGroup(name: ServiceName | 'requests' | `replies-${string}`): string {
     return `${this.prefix}-${name}`;
   }
 }

@@ -28,9 +28,10 @@ async function lockFolder(folder: string): Promise<{ close(): void }> {
 export async function startEmbeddedServer(folder: string): Promise<EmbeddedServer> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const lock = await lockFolder(folder);
-  const [{ PGlite }, { PGLiteSocketServer }] = await Promise.all([
+  const [{ PGlite }, { PGLiteSocketServer }, { vector }] = await Promise.all([
     import('@electric-sql/pglite'),
     import('@electric-sql/pglite-socket'),
+    import('@electric-sql/pglite-pgvector'),
   ]);
 
   const data = join(folder, 'database');
@@ -41,7 +42,7 @@ export async function startEmbeddedServer(folder: string): Promise<EmbeddedServe
     await (await PGlite.create(draft)).close();
     await rename(draft, data);
   }
-  const db = await PGlite.create(data);
+  const db = await PGlite.create(data, { extensions: { vector } });
   const socketFolder = await mkdtemp(join(tmpdir(), 'reach-'));
   const server = new PGLiteSocketServer({ db, path: join(socketFolder, '.s.PGSQL.5432') });
   await server.start();

@@ -1,10 +1,24 @@
 import { Revision } from '@reach/catalog';
-import { Backends, type TenantDefinition, TenantId, TenantSettings, ToolManifest } from '@reach/contracts';
+import {
+  Backends,
+  Channels,
+  Domains,
+  Flow,
+  type TenantDefinition,
+  TenantId,
+  TenantSettings,
+  ToolManifest,
+} from '@reach/contracts';
+import { existsSync } from 'node:fs';
 import { glob, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { checkAccess } from './checks/access.ts';
+import { checkAdapters } from './checks/adapters.ts';
+import { checkChannels } from './checks/channels.ts';
 import { checkExecution } from './checks/execution.ts';
+import { checkRouting } from './checks/routing.ts';
+import { checkRuns } from './checks/runs.ts';
 import type { Subject } from './checks/subject.ts';
 import { checkTools } from './checks/tools.ts';
 import type { Finding, Place } from './finding.ts';
@@ -16,7 +30,7 @@ export interface Workspace {
   findings: Finding[];
 }
 
-const CHECKS = [checkTools, checkAccess, checkExecution];
+const CHECKS = [checkTools, checkAdapters, checkAccess, checkExecution, checkRouting, checkRuns, checkChannels];
 
 export const hasErrors = (findings: Finding[]): boolean => findings.some(({ severity }) => severity === 'error');
 
@@ -32,12 +46,19 @@ async function readSettingsFile<T>(
   return value ? { value, place: source } : { value: schema.parse({}) };
 }
 
-async function readManifests(folder: string, findings: Finding[]): Promise<{ manifest: ToolManifest; place: Place }[]> {
-  const files = await Array.fromAsync(glob('tools/**/*', { cwd: folder }));
+const readOptionalFile: typeof readSettingsFile = async (file, schema, findings) =>
+  existsSync(file) ? readSettingsFile(file, schema, findings) : { value: schema.parse({}) };
+
+async function readManifests<T>(
+  folder: string,
+  schema: z.ZodType<T>,
+  findings: Finding[],
+): Promise<{ manifest: T; place: Place }[]> {
+  const files = await Array.fromAsync(glob('**/*', { cwd: folder }));
   const manifests = [];
   for (const file of files.filter((name) => /\.(ya?ml|json)$/i.test(name)).sort()) {
     for (const place of (await readSources(join(folder, file), findings))?.flatMap(({ items }) => items) ?? []) {
-      const manifest = place.parse(ToolManifest);
+      const manifest = place.parse(schema);
       if (manifest) manifests.push({ manifest, place });
     }
   }
@@ -47,12 +68,18 @@ async function readManifests(folder: string, findings: Finding[]): Promise<{ man
 async function loadTenant(tenant: string, folder: string, findings: Finding[]): Promise<TenantDefinition> {
   const settings = await readSettingsFile(join(folder, 'tenant.yaml'), TenantSettings, findings);
   const backends = await readSettingsFile(join(folder, 'backends.yaml'), Backends, findings);
-  const manifests = await readManifests(folder, findings);
+  const domains = await readOptionalFile(join(folder, 'domains.yaml'), Domains, findings);
+  const channels = await readOptionalFile(join(folder, 'channels.yaml'), Channels, findings);
+  const manifests = await readManifests(join(folder, 'tools'), ToolManifest, findings);
+  const flows = await readManifests(join(folder, 'flows'), Flow, findings);
 
   const definition = {
     settings: settings.value,
     backends: backends.value,
     tools: manifests.map(({ manifest }) => manifest),
+    domains: domains.value,
+    flows: flows.map(({ manifest }) => manifest),
+    channels: channels.value,
   };
   const revision = new Revision(tenant, 'draft', definition);
   const places = new Map(manifests.map(({ manifest, place }) => [manifest, place]));
@@ -64,6 +91,9 @@ async function loadTenant(tenant: string, folder: string, findings: Finding[]): 
     }),
     settings: settings.place,
     backends: backends.place,
+    domains: domains.place,
+    channels: channels.place,
+    flows: flows.map(({ manifest, place }) => ({ flow: manifest, place })),
   };
   for (const check of CHECKS) check(subject);
   return definition;

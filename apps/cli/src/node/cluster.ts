@@ -22,7 +22,7 @@ export async function startClusterNode(
   settings: Settings,
   options: Pick<NodeOptions, 'services' | 'host' | 'port' | 'workspace'>,
 ): Promise<Node> {
-  const { prefix, publicUrl, allowedNetworks } = settings;
+  const { prefix, publicUrl, allowedNetworks, secrets } = settings;
   const lifecycle = new Lifecycle();
   const broker = new (await loadKafka()).KafkaBroker(settings.kafka, lifecycle);
   const [database, redis] = await Promise.all([
@@ -43,6 +43,6 @@ export async function startClusterNode(
         await database.close();
       },
     },
-    { ...options, prefix, publicUrl, allowedNetworks },
+    { ...options, prefix, publicUrl, allowedNetworks, secrets },
   );
 }

@@ -5,6 +5,7 @@ import { Database, startEmbeddedServer } from '@reach/database';
 import { InstallationKey } from '@reach/identity';
 import { Lifecycle } from '@reach/runtime';
 import type { Workspace } from '@reach/workspace';
+import { join } from 'node:path';
 import { type Node, type NodeOptions, startNode } from './node.ts';
 import { SCHEMAS } from './services.ts';
 
@@ -33,6 +34,7 @@ export async function startEmbedded(
       port,
       allowedNetworks: PRIVATE_NETWORKS,
       publicUrl: process.env.REACH_PUBLIC_URL,
+      secrets: process.env.REACH_SECRETS_DIR ?? join(data, 'secrets'),
       workspace,
       mock,
       spanProcessor,

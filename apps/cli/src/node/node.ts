@@ -3,7 +3,7 @@ import type { DynamicModule, InjectionToken, LoggerService } from '@nestjs/commo
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Bus, type KafkaBroker, Seal } from '@reach/bus';
-import { AddressRule, Catalog, CatalogStore, Switches } from '@reach/catalog';
+import { AddressRule, Catalog, CatalogStore, Secrets, Switches } from '@reach/catalog';
 import { type ServiceName, Topics } from '@reach/contracts';
 import { Counters, Signals } from '@reach/counters';
 import { Database } from '@reach/database';
@@ -11,6 +11,7 @@ import { MOCK_BACKENDS } from '@reach/executor';
 import { createHttpAdapter, ProblemFilter } from '@reach/gateway';
 import { CallbackUrls, InstallationKey, Tokens } from '@reach/identity';
 import { Lifecycle } from '@reach/runtime';
+import { Results } from '@reach/service';
 import { BackendNews, RequestStates } from '@reach/status';
 import { Health, log, type SpanProcessor, startTracing } from '@reach/telemetry';
 import type { Workspace } from '@reach/workspace';
@@ -36,6 +37,8 @@ export interface NodeOptions {
   allowedNetworks: string[];
   /** Published before any service starts. */
   workspace?: Workspace;
+  /** The folder that holds a folder of secrets per tenant. */
+  secrets?: string;
   prefix?: string;
   publicUrl?: string;
   mock?: boolean;
@@ -106,6 +109,8 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     [Lifecycle, lifecycle],
     [MOCK_BACKENDS, options.mock ?? false],
     [RequestStates, new RequestStates(database)],
+    [Results, new Results(bus, catalog)],
+    [Secrets, new Secrets(options.secrets)],
     [Signals, signals],
     [Switches, switches],
     [Tokens, new Tokens(key)],

@@ -1,19 +1,21 @@
-import type { Type } from '@nestjs/common';
 import { catalogSchema, switchesSchema } from '@reach/catalog';
 import type { ServiceName } from '@reach/contracts';
 import type { Schema } from '@reach/database';
-import { ExecutorModule, ledgerSchema } from '@reach/executor';
-import { GatewayModule, pendingSchema } from '@reach/gateway';
+import { delivery } from '@reach/delivery';
+import { executor } from '@reach/executor';
+import { gateway } from '@reach/gateway';
 import { identitySchema } from '@reach/identity';
-import { PermissionModule } from '@reach/permission';
-import { RouterModule } from '@reach/router';
+import { memory } from '@reach/memory';
+import { permission } from '@reach/permission';
+import { router } from '@reach/router';
+import type { Service } from '@reach/service';
 
-export const MODULES: Record<ServiceName, Type> = {
-  router: RouterModule,
-  permission: PermissionModule,
-  executor: ExecutorModule,
-  gateway: GatewayModule,
-};
+export const MODULES: Record<ServiceName, Service> = { router, permission, executor, memory, delivery, gateway };
 
 /** Whichever process starts first migrates them all, because services read each other's views. */
-export const SCHEMAS: Schema[] = [identitySchema, catalogSchema, switchesSchema, ledgerSchema, pendingSchema];
+export const SCHEMAS: Schema[] = [
+  identitySchema,
+  catalogSchema,
+  switchesSchema,
+  ...Object.values(MODULES).flatMap(({ schemas }) => schemas),
+];

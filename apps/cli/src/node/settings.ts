@@ -44,6 +44,7 @@ const Environment = z
     REACH_KAFKA_USERNAME: z.string().optional(),
     REACH_KAFKA_PASSWORD: z.string().optional(),
     REACH_KEY_FILE: z.string().optional(),
+    REACH_SECRETS_DIR: z.string().optional(),
     REACH_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
     REACH_ALLOWED_NETWORKS: through((text) => list(text).filter(parseNetwork)).default([]),
   })
@@ -74,6 +75,7 @@ export function readSettings(environment: NodeJS.ProcessEnv) {
     redisUrl: env.REACH_REDIS_URL,
     prefix: env.REACH_TOPIC_PREFIX,
     keyFile: env.REACH_KEY_FILE,
+    secrets: env.REACH_SECRETS_DIR,
     publicUrl: env.REACH_PUBLIC_URL?.replace(/\/$/, ''),
     allowedNetworks: env.REACH_ALLOWED_NETWORKS,
   };

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { asText, invalidArguments, Switches, tuningOf } from '@reach/catalog';
-import { deadlineExceeded, type ReachError, reachError } from '@reach/contracts';
+import { deadlineExceeded, type Outcome, type ReachError, reachError } from '@reach/contracts';
 import { Interrupted, Lifecycle } from '@reach/runtime';
 import { breakerIsOpen } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
 import type { BackendRequest } from '../adapters/adapter.ts';
-import type { AttemptRecord, Outcome, Run } from '../calls/outcome.ts';
+import type { AttemptRecord, Run } from '../calls/outcome.ts';
 import { Admission } from './admission.ts';
 import { type Attempt, attempt, rootCause } from './attempt.ts';
 import { Backends, type LiveBackend } from './backends.ts';

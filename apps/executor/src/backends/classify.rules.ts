@@ -1,8 +1,8 @@
 import { ANSWER_EXPRESSIONS, type Tool } from '@reach/catalog';
-import { type JsonObject, reachError, type ReachError } from '@reach/contracts';
+import { type JsonObject, type Outcome, reachError, type ReachError } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 import type { Answer } from '../adapters/adapter.ts';
-import { type Outcome, unknown } from '../calls/outcome.ts';
+import { unknown } from '../calls/outcome.ts';
 import type { Attempt } from './attempt.ts';
 
 /** What an attempt says about its backend. A refusal says nothing. */

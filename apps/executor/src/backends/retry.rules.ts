@@ -1,5 +1,6 @@
 import { type Tool, tuningOf } from '@reach/catalog';
-import { type Outcome, unknown } from '../calls/outcome.ts';
+import type { Outcome } from '@reach/contracts';
+import { unknown } from '../calls/outcome.ts';
 import type { Verdict } from './classify.rules.ts';
 
 export const isSafeToResend = (tool: Tool): boolean => !tool.isWrite || tool.manifest.execution.idempotent;

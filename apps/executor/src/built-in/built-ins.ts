@@ -1,23 +1,26 @@
 import { Injectable } from '@nestjs/common';
-import type { Tool } from '@reach/catalog';
-import type { GrantedCall, ToolManifest } from '@reach/contracts';
+import { Bus, NoAnswer } from '@reach/bus';
+import { BUILT_IN_TOOLS, type Tool, tuningOf } from '@reach/catalog';
+import { type GrantedCall, type Outcome, reachError } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
-import type { Outcome } from '../calls/outcome.ts';
+import { unknown } from '../calls/outcome.ts';
 
-export type BuiltIn = (call: GrantedCall, tool: Tool, trace: Trace) => Promise<Outcome>;
+const QUESTIONS = new Map(BUILT_IN_TOOLS.map((builtIn) => [builtIn.manifest.name, builtIn]));
 
-/** The code behind the `reach.*` tools. Each feature registers its own. */
+/** Puts a call of a `reach.*` tool to the service behind it. */
 @Injectable()
 export class BuiltIns {
-  private readonly byName = new Map<string, BuiltIn>();
+  constructor(private readonly bus: Bus) {}
 
-  register({ name }: ToolManifest, serve: BuiltIn): void {
-    this.byName.set(name, serve);
-  }
-
-  run(tool: Tool, call: GrantedCall, trace: Trace): Promise<Outcome> {
-    const serve = this.byName.get(tool.name);
-    if (!serve) throw new Error(`Nothing serves ${tool.name}`);
-    return serve(call, tool, trace);
+  async run(tool: Tool, call: GrantedCall, trace: Trace): Promise<Outcome> {
+    const question = QUESTIONS.get(tool.name);
+    if (!question) throw new Error(`Nothing serves ${tool.name}`);
+    try {
+      return await this.bus.ask(question, call, trace, tuningOf(tool).timeout_ms);
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      const timeout = reachError('timeout', `The ${question.service} service did not answer in time.`);
+      return tool.isWrite ? unknown(timeout) : { status: 'failed', error: timeout };
+    }
   }
 }

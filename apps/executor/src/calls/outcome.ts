@@ -1,14 +1,4 @@
-import type { Json, ReachError } from '@reach/contracts';
-
-/** How a call ended, before any caller's masks. */
-export type Outcome =
-  | {
-      status: 'succeeded';
-      output?: Json;
-      /** Why the backend's answer is no output. */
-      unusable?: string;
-    }
-  | { status: 'rejected' | 'failed' | 'unknown' | 'cancelled'; error: ReachError };
+import type { Outcome, ReachError } from '@reach/contracts';
 
 /** One attempt as the operator's record shows it. It may hold a backend's raw text, so no agent sees it. */
 export interface AttemptRecord {

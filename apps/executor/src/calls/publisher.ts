@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { Catalog } from '@reach/catalog';
 import { type DecidedCall, idConflict, requestKey } from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { Lifecycle } from '@reach/runtime';
+import { Results } from '@reach/service';
 import { log, type Trace } from '@reach/telemetry';
 import type { Entry } from '../ledger/ledger.rules.ts';
 import { LedgerStore } from '../ledger/ledger.store.ts';
@@ -14,7 +14,7 @@ import type { Standing } from '../ledger/ledger.ts';
 export class Publisher {
   constructor(
     private readonly bus: Bus,
-    private readonly catalog: Catalog,
+    private readonly results: Results,
     private readonly signals: Signals,
     private readonly store: LedgerStore,
     private readonly lifecycle: Lifecycle,
@@ -32,23 +32,13 @@ export class Publisher {
       'call',
     );
 
-    await this.toResults(call, event, trace);
+    if (status) await this.results.announce({ request: call, kind: 'result', status, event }, trace);
+    else await this.results.publish(call, event, trace);
     if (outbox)
       this.lifecycle.spawn(
         'marking as published',
         this.store.postpone(requestKey(call), outbox.epoch, outbox.thenDueInMs),
       );
-  }
-
-  async toResults(call: DecidedCall, event: string, trace: Trace): Promise<void> {
-    const { tenant, agent } = call.caller;
-    const isOwn = (await this.catalog.of(call)).agents.get(agent)?.results === 'own';
-    await this.bus.publish(
-      this.bus.topics.results(tenant, isOwn ? agent : undefined),
-      call.session ?? call.id,
-      event,
-      trace,
-    );
   }
 
   private async reportConflict(call: DecidedCall, trace: Trace): Promise<void> {

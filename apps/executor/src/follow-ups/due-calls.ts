@@ -7,6 +7,7 @@ import {
   type FollowUp,
   type JsonObject,
   MINUTE_MS,
+  type Outcome,
   parseStored,
   reachError,
   type Resolution,
@@ -14,10 +15,11 @@ import {
 } from '@reach/contracts';
 import { Database, pollDueRows } from '@reach/database';
 import { Lifecycle } from '@reach/runtime';
+import { Results } from '@reach/service';
 import { RequestStates } from '@reach/status';
 import { log, Trace } from '@reach/telemetry';
 import { Invoker } from '../calls/invoker.ts';
-import { type Outcome, unknown } from '../calls/outcome.ts';
+import { unknown } from '../calls/outcome.ts';
 import { Publisher } from '../calls/publisher.ts';
 import type { DueRow, Report, Task } from '../ledger/ledger-row.ts';
 import { outcomeOf, presentTo } from '../ledger/ledger.rules.ts';
@@ -46,6 +48,7 @@ export class DueCalls implements OnApplicationBootstrap {
     private readonly claimed: ClaimedCalls,
     private readonly invoker: Invoker,
     private readonly publisher: Publisher,
+    private readonly results: Results,
     private readonly lifecycle: Lifecycle,
   ) {}
 
@@ -123,7 +126,8 @@ export class DueCalls implements OnApplicationBootstrap {
         'resolution',
       );
     }
-    await this.publisher.toResults(call, resolution, trace);
+    const { status } = parseStored<Resolution>(eventData(resolution));
+    await this.results.announce({ request: call, kind: 'resolution', status, event: resolution }, trace);
     await this.postpone(row);
   }
 

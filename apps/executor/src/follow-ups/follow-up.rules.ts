@@ -1,7 +1,15 @@
 import { FOLLOW_UP_EXPRESSIONS, type FollowUpVariables, fullArguments, type Tool } from '@reach/catalog';
-import { type FollowUp, type GrantedCall, type Json, MINUTE_MS, reachError, SECOND_MS } from '@reach/contracts';
+import {
+  type FollowUp,
+  type GrantedCall,
+  type Json,
+  MINUTE_MS,
+  type Outcome,
+  reachError,
+  SECOND_MS,
+} from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
-import { type Outcome, unknown } from '../calls/outcome.ts';
+import { unknown } from '../calls/outcome.ts';
 import { checkOutput } from '../output/output.rules.ts';
 import { wireKeyOf } from '../writes/key.rules.ts';
 

@@ -4,12 +4,12 @@ import { Catalog } from '@reach/catalog';
 import {
   type DecidedCall,
   type EventData,
+  type Outcome,
   parseStored,
   reachError,
   ResolveUnknown,
   TaskCallback,
 } from '@reach/contracts';
-import type { Outcome } from '../calls/outcome.ts';
 import type { Task } from '../ledger/ledger-row.ts';
 import { LedgerStore } from '../ledger/ledger.store.ts';
 import { Ledger } from '../ledger/ledger.ts';

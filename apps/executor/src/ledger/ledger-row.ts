@@ -1,5 +1,4 @@
-import type { Json, Resolution, Status } from '@reach/contracts';
-import type { Outcome } from '../calls/outcome.ts';
+import type { Json, Outcome, Resolution, Status } from '@reach/contracts';
 
 /**
  * - `claimed`: an executor may be sending it. `due_at` is the end of its lease.

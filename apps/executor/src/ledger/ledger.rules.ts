@@ -1,7 +1,15 @@
 import { resourceOf, type Tool } from '@reach/catalog';
-import { type DecidedCall, encodeAnswer, parseStored, requestKey, type Result, stringifyJson } from '@reach/contracts';
+import {
+  type DecidedCall,
+  encodeAnswer,
+  type Outcome,
+  parseStored,
+  requestKey,
+  type Result,
+  stringifyJson,
+} from '@reach/contracts';
 import { isSafeToResend } from '../backends/retry.rules.ts';
-import type { Outcome, Run } from '../calls/outcome.ts';
+import type { Run } from '../calls/outcome.ts';
 import { present } from '../output/output.rules.ts';
 import type { LedgerRow, Task } from './ledger-row.ts';
 import type { NewRow, Step } from './ledger.store.ts';

@@ -1,6 +1,5 @@
 import type { Tool } from '@reach/catalog';
-import { type Omission, reachError, type Result, stringifyJson } from '@reach/contracts';
-import type { Outcome } from '../calls/outcome.ts';
+import { type Omission, type Outcome, reachError, type Result, stringifyJson } from '@reach/contracts';
 import { applyMasks } from './mask.rules.ts';
 
 export type Presentation = Pick<Result, 'status' | 'output' | 'omitted' | 'error'>;

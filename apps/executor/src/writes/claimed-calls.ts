@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { Tool } from '@reach/catalog';
-import { deadlineExceeded, type GrantedCall, reachError, requestKey } from '@reach/contracts';
+import { deadlineExceeded, type GrantedCall, type Outcome, reachError, requestKey } from '@reach/contracts';
 import { Lifecycle, type Release } from '@reach/runtime';
 import { log, type Trace } from '@reach/telemetry';
 import { Admission } from '../backends/admission.ts';
 import { isSafeToResend } from '../backends/retry.rules.ts';
 import { Invoker } from '../calls/invoker.ts';
-import { type Outcome, rejected, type Run, unknown } from '../calls/outcome.ts';
+import { rejected, type Run, unknown } from '../calls/outcome.ts';
 import { describeCall, type Ending, type Entry, isConclusive, outcomeOf } from '../ledger/ledger.rules.ts';
 import { LedgerStore } from '../ledger/ledger.store.ts';
 import { Ledger, newEpoch, pollPauseMs, type Standing } from '../ledger/ledger.ts';

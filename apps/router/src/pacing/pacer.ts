@@ -53,7 +53,7 @@ export class Pacer {
     let keep = false;
     try {
       for (const slots of this.slotsFor(tool)) {
-        const slot = await slots.take(call.deadline, call.origin.via === 'http' ? MAX_WAITING_OVER_HTTP : Infinity);
+        const slot = await slots.take(call.deadline, call.origin.via === 'kafka' ? Infinity : MAX_WAITING_OVER_HTTP);
         if (slot === 'late') return deadlineExceeded();
         if (slot === 'full')
           return reachError('quota_exceeded', 'The tenant has too many calls waiting.', { retry_after_ms: 1000 });

@@ -1,7 +1,7 @@
 import { MIB } from '@reach/contracts';
 import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
-import type { Batch, Consumer, Kafka, KafkaMessage } from 'kafkajs';
+import type { Batch, Consumer, Kafka, KafkaMessage, TopicPartitionOffset } from 'kafkajs';
 import type { IncomingRecord, Subscription } from '../broker.ts';
 import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';
@@ -71,21 +71,28 @@ export class GroupConsumer {
     });
   }
 
-  async start(): Promise<void> {
+  /** `from` is where a group that commits nothing begins. */
+  async start(from: TopicPartitionOffset[] = []): Promise<void> {
     await this.consumer.connect();
-    await this.consumer.subscribe({ topics: this.topics, fromBeginning: true });
+    await this.consumer.subscribe({ topics: this.topics, fromBeginning: !this.subscription.newOnly });
     await this.consumer.run({ autoCommit: false, eachBatch: async ({ batch }) => this.enqueue(batch) });
+    for (const position of from) this.consumer.seek(position);
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.commit();
+    if (!this.subscription.newOnly) await this.commit();
     await this.consumer.disconnect();
+  }
+
+  /** Work that is draining may still wait for replies. */
+  private get isOver(): boolean {
+    return this.closed || (this.lifecycle.stopping && !this.subscription.newOnly);
   }
 
   private enqueue(batch: Batch): void {
     const { topic, partition, messages } = batch;
-    if (this.closed || this.lifecycle.stopping) return this.setPaused(topic, true);
+    if (this.isOver) return this.setPaused(topic, true);
     const name = `${topic}/${partition}`;
     if (!this.positions.get(name)?.watermark.isAhead(Number(messages[0]?.offset))) this.positions.delete(name);
     const { watermark } = getOrCreate(this.positions, name, () => ({ topic, partition, watermark: new Watermark() }));
@@ -108,7 +115,7 @@ export class GroupConsumer {
       concurrency: this.subscription.concurrency,
       setPaused: (paused) => this.setPaused(topic, paused),
       handle: (record) => {
-        if (this.closed || this.lifecycle.stopping) return Promise.reject(new Interrupted());
+        if (this.isOver) return Promise.reject(new Interrupted());
         const handling = this.subscription.handle(record);
         this.lifecycle.spawn(
           `a record of ${topic}`,
@@ -128,7 +135,8 @@ export class GroupConsumer {
   }
 
   private commitSoon(): void {
-    if (!this.closed) this.commitTimer ??= setTimeout(() => void this.commit(), COMMIT_EVERY_MS);
+    if (!this.closed && !this.subscription.newOnly)
+      this.commitTimer ??= setTimeout(() => void this.commit(), COMMIT_EVERY_MS);
   }
 
   private async commit(): Promise<void> {

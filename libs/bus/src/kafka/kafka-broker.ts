@@ -90,7 +90,7 @@ export class KafkaBroker {
     const consumer = new GroupConsumer(this.kafka, topics, subscription, this.lifecycle);
     this.consumers.set(subscription.group, consumer);
     try {
-      await consumer.start();
+      await consumer.start(subscription.newOnly ? await this.topicAdmin.endsOf(topics) : []);
     } catch (error) {
       this.consumers.delete(subscription.group);
       await consumer.close();

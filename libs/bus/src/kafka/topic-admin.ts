@@ -1,6 +1,6 @@
-import { DAY_MS, MIB, TOPIC_RETENTION_DAYS } from '@reach/contracts';
+import { DAY_MS, HOUR_MS, MIB, TOPIC_RETENTION_DAYS } from '@reach/contracts';
 import { Batcher, getOrCreate } from '@reach/runtime';
-import type { Admin, ITopicConfig } from 'kafkajs';
+import type { Admin, ITopicConfig, TopicPartitionOffset } from 'kafkajs';
 import { setTimeout as delay } from 'node:timers/promises';
 
 const LEADER_POLLS = 100;
@@ -8,7 +8,7 @@ const LEADER_POLLS = 100;
 function topicConfig(topic: string, partitions: number): ITopicConfig {
   const isRequests = /^[^.]+\.[^.]+\.requests$/.test(topic);
   const settings = {
-    'retention.ms': TOPIC_RETENTION_DAYS * DAY_MS,
+    'retention.ms': topic.endsWith('-internal.replies') ? HOUR_MS : TOPIC_RETENTION_DAYS * DAY_MS,
     // Above the request limit, so that an oversized request gets a dead letter that explains it.
     'max.message.bytes': isRequests ? 2 * MIB : 16 * MIB,
     // Token expiry is judged against a time that the producer can't choose.
@@ -40,6 +40,13 @@ export class TopicAdmin {
         throw error;
       }),
     );
+  }
+
+  async endsOf(topics: string[]): Promise<TopicPartitionOffset[]> {
+    const ends = topics.map(async (topic) =>
+      (await this.admin.fetchTopicOffsets(topic)).map(({ partition, high }) => ({ topic, partition, offset: high })),
+    );
+    return (await Promise.all(ends)).flat();
   }
 
   /** kafkajs remembers every topic it used, and one that was deleted fails all its metadata requests. */

@@ -5,6 +5,7 @@ import { builtInTool } from './manifest.ts';
 const OwnRequest = z.object({ request_id: Identifier });
 
 export const GET_RESULT = builtInTool(
+  'executor',
   {
     name: 'reach.get_result',
     category: 'read',
@@ -14,6 +15,7 @@ export const GET_RESULT = builtInTool(
 );
 
 export const CANCEL = builtInTool(
+  'executor',
   {
     name: 'reach.cancel',
     category: 'write',

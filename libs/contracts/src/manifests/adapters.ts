@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { KIB } from '../limits.ts';
-import { Count } from './common.ts';
 import { backendExecution } from './execution.ts';
+import { HttpBinding } from './http.ts';
 
 const Url = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
@@ -16,17 +15,7 @@ const HttpBackend = z.strictObject({ type: z.literal('http'), url: Endpoints, ..
 export const Backend = z.discriminatedUnion('type', [HttpBackend]);
 export type Backend = z.infer<typeof Backend>;
 
-const HttpBinding = z.strictObject({
-  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']),
-  path: z.string().regex(/^\/[^\s?#]*$/, 'must start with / and have no space, query or fragment'),
-});
-export type HttpBinding = z.infer<typeof HttpBinding>;
-
 /** The fields of a tool's manifest that say what to send; each is named after its type of backend. */
 export const toolBinding = {
   http: HttpBinding.optional(),
-};
-
-export const tenantOutput = {
-  max_inline_bytes: Count.max(900 * KIB).default(256 * KIB),
 };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { JsonObject } from '../json.ts';
+import { SecretName } from '../names.ts';
 
 export const Count = z.int().positive();
 
@@ -20,3 +21,6 @@ export const Rate = z.strictObject({
   burst: Count.optional().describe("Calls at once after a quiet spell; by default one second's worth"),
 });
 export type Rate = z.infer<typeof Rate>;
+
+export const SecretRef = z.strictObject({ secret: SecretName }).describe('A secret, by name');
+export type SecretRef = z.infer<typeof SecretRef>;

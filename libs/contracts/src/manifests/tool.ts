@@ -4,6 +4,7 @@ import { toolAccess } from './access.ts';
 import { toolBinding } from './adapters.ts';
 import { JsonSchema } from './common.ts';
 import { toolExecution } from './execution.ts';
+import { toolOutput } from './output.ts';
 import { toolRouting } from './routing.ts';
 
 const VERSION_RULE = 'must be a version with three numbers, such as 1.0.0';
@@ -19,5 +20,6 @@ export const ToolManifest = z.strictObject({
   ...toolAccess,
   ...toolBinding,
   ...toolExecution,
+  ...toolOutput,
 });
 export type ToolManifest = z.infer<typeof ToolManifest>;

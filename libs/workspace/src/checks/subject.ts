@@ -1,4 +1,5 @@
 import { didYouMean, type Expressions, propertiesOf, requiredOf, type Revision, type Tool } from '@reach/catalog';
+import type { Flow } from '@reach/contracts';
 import type { Path, Place } from '../finding.ts';
 
 /** A tenant as far as it could be read, with the places to report mistakes at. */
@@ -8,6 +9,9 @@ export interface Subject {
   /** Absent if that file had mistakes, so that they don't echo in checks that lean on it. */
   settings?: Place;
   backends?: Place;
+  domains?: Place;
+  channels?: Place;
+  flows: { flow: Flow; place: Place }[];
 }
 
 /** Reports each name that a call of the tool could lack. */

@@ -1,4 +1,4 @@
-import { didYouMean, Template, type Tool } from '@reach/catalog';
+import { Template, type Tool } from '@reach/catalog';
 import type { Place } from '../finding.ts';
 import { checkArgumentsExist, type Subject } from './subject.ts';
 
@@ -37,17 +37,8 @@ function checkSchemas(tool: Tool, place: Place): void {
   }
 }
 
-function checkBinding(tool: Tool, place: Place, { revision, backends }: Subject): void {
-  const { backend, http } = tool.manifest;
-  if (backends && !tool.backend) {
-    place.error(
-      ['backend'],
-      `backends.yaml has no backend "${backend}"${didYouMean(backend, revision.backends.keys())}`,
-    );
-  }
-  if (tool.backend && !tool.manifest[tool.backend.type]) {
-    place.error([], `${tool.backend.type}: is required, because of the type of backend "${backend}"`);
-  }
+function checkHttp(tool: Tool, place: Place): void {
+  const { http } = tool.manifest;
   if (!http) return;
   checkArgumentsExist(tool, new Template(http.path).names, place, ['http', 'path']);
   if (!tool.isWrite && http.method !== 'GET' && http.method !== 'POST') {
@@ -59,6 +50,6 @@ export function checkTools(subject: Subject): void {
   checkNames(subject);
   for (const { tool, place } of subject.tools) {
     checkSchemas(tool, place);
-    checkBinding(tool, place, subject);
+    checkHttp(tool, place);
   }
 }

@@ -1,19 +1,19 @@
-import { Injectable } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
+import { On } from '@reach/bus';
 import { CANCEL, GET_RESULT } from '@reach/catalog';
 import {
   eventData,
   type GrantedCall,
   type Json,
   type JsonObject,
+  type Outcome,
   parseStored,
   reachError,
   requestKey,
 } from '@reach/contracts';
 import { Lifecycle } from '@reach/runtime';
 import { isOwnState, RequestStates } from '@reach/status';
-import type { Outcome } from '../calls/outcome.ts';
 import { Ledger } from '../ledger/ledger.ts';
-import { BuiltIns } from './built-ins.ts';
 
 const NOT_FOUND: Outcome = {
   status: 'failed',
@@ -27,19 +27,16 @@ const succeeded = (output: Json): Outcome => ({ status: 'succeeded', output });
 const dataOf = (event: string) => parseStored<JsonObject>(eventData(event));
 
 /** The tools with which a caller follows or withdraws its own requests. */
-@Injectable()
-export class RequestTools {
+@Controller()
+export class RequestToolsHandler {
   constructor(
-    builtIns: BuiltIns,
     private readonly states: RequestStates,
     private readonly ledger: Ledger,
     private readonly lifecycle: Lifecycle,
-  ) {
-    builtIns.register(GET_RESULT, (call) => this.getResult(call));
-    builtIns.register(CANCEL, (call) => this.cancel(call));
-  }
+  ) {}
 
-  private async getResult({ caller, arguments: args }: GrantedCall): Promise<Outcome> {
+  @On(GET_RESULT)
+  async getResult({ caller, arguments: args }: GrantedCall): Promise<Outcome> {
     const id = args.request_id as string;
     const state = await this.lifecycle.persist(() => this.states.find(requestKey({ caller, id })));
     if (!isOwnState(state, caller)) return NOT_FOUND;
@@ -50,7 +47,8 @@ export class RequestTools {
     });
   }
 
-  private async cancel({ caller, arguments: args }: GrantedCall): Promise<Outcome> {
+  @On(CANCEL)
+  async cancel({ caller, arguments: args }: GrantedCall): Promise<Outcome> {
     const id = args.request_id as string;
     const state = await this.lifecycle.persist(() => this.states.find(requestKey({ caller, id })));
     const row = state && !isOwnState(state, caller) ? undefined : await this.ledger.withdraw(caller, id);

@@ -1,0 +1,5 @@
+import { defineService } from '@reach/service';
+
+class DeliveryModule {}
+
+export const delivery = defineService(DeliveryModule, []);

@@ -1,0 +1,6 @@
+import type { Feature } from '@reach/service';
+import { ExecuteHandler } from './execute.handler.ts';
+import { Invoker } from './invoker.ts';
+import { Publisher } from './publisher.ts';
+
+export const calls: Feature = { controllers: [ExecuteHandler], providers: [Invoker, Publisher] };

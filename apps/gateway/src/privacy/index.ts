@@ -1,0 +1,3 @@
+import type { Feature } from '@reach/service';
+
+export const privacy: Feature = {};

@@ -1,0 +1,12 @@
+import type { Feature } from '@reach/service';
+import { HandOvers } from './hand-overs.ts';
+import { pendingSchema, PendingStore } from './pending.store.ts';
+import { RequestDesk } from './request-desk.ts';
+import { RequestsController } from './requests.controller.ts';
+import { Watches } from './watches.ts';
+
+export const requests: Feature = {
+  controllers: [RequestsController],
+  providers: [HandOvers, PendingStore, RequestDesk, Watches],
+  schemas: [pendingSchema],
+};

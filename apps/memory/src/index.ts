@@ -1,0 +1,5 @@
+import { defineService } from '@reach/service';
+
+class MemoryModule {}
+
+export const memory = defineService(MemoryModule, []);

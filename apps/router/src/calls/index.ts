@@ -1,0 +1,4 @@
+import type { Feature } from '@reach/service';
+import { CallRouter } from './call-router.ts';
+
+export const calls: Feature = { providers: [CallRouter] };

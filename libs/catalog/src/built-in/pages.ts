@@ -1,0 +1,3 @@
+import type { BuiltInTool } from './manifest.ts';
+
+export const PAGE_TOOLS: BuiltInTool[] = [];

@@ -1,0 +1,4 @@
+import { z } from 'zod';
+
+/** channels.yaml */
+export const Channels = z.strictObject({});

@@ -1,0 +1,4 @@
+import type { Revision } from '@reach/catalog';
+import type { Ended } from '@reach/contracts';
+
+export const concernsPermission = (_ended: Ended, _revision: Revision): boolean => false;

@@ -1,0 +1,44 @@
+import type { Bus } from '@reach/bus';
+import type { Catalog } from '@reach/catalog';
+import { type Ended, endedFor } from '@reach/contracts';
+import type { Trace } from '@reach/telemetry';
+import { concernsDelivery } from './interests/delivery.rules.ts';
+import { concernsMemory } from './interests/memory.rules.ts';
+import { concernsPermission } from './interests/permission.rules.ts';
+
+// Most calls concern nobody else, and then cost no further message.
+const LISTENERS = [
+  { event: endedFor('router'), concerns: () => false },
+  { event: endedFor('permission'), concerns: concernsPermission },
+  { event: endedFor('memory'), concerns: concernsMemory },
+  { event: endedFor('delivery'), concerns: concernsDelivery },
+];
+
+/** Where events about a request go once they are stored. */
+export class Results {
+  constructor(
+    private readonly bus: Bus,
+    private readonly catalog: Catalog,
+  ) {}
+
+  /** To the tenant's topic. A service's own steps stay off it, because the tenant sent no request under their ids. */
+  async publish(request: Ended['request'], event: string, trace: Trace): Promise<void> {
+    if (request.origin.parent) return;
+    const { tenant, agent } = request.caller;
+    const isOwn = (await this.catalog.of(request)).agents.get(agent)?.results === 'own';
+    const topic = this.bus.topics.results(tenant, isOwn ? agent : undefined);
+    await this.bus.publish(topic, request.session ?? request.id, event, trace);
+  }
+
+  /** To the tenant's topic, and then to each service that acts on it. */
+  async announce(ended: Ended, trace: Trace): Promise<void> {
+    const { request } = ended;
+    await this.publish(request, ended.event, trace);
+    const revision = await this.catalog.of(request);
+    const { parent } = request.origin;
+    const listeners = LISTENERS.filter(
+      ({ event, concerns }) => event.service === parent?.service || concerns(ended, revision),
+    );
+    await Promise.all(listeners.map(({ event }) => this.bus.send(event, ended, trace, request.session ?? parent?.id)));
+  }
+}
