@@ -1,1 +1,79 @@
-export type UnwrittenMemory = never;
+import { type Caller, question } from './internal.ts';
+import type { Status } from './results.ts';
+
+export const MEMORY_SCOPE = 'reach.memory';
+
+/** An ask or a call, as its caller saw it. */
+export interface Turn {
+  /** An ask's text, or a call's tool and arguments. */
+  said: string;
+  /** The reply, question, error or output. */
+  answered: string;
+  status: Status;
+}
+
+/** A value that a call in the session took or returned. */
+export interface SessionEntity {
+  value: string | number | bigint;
+  /** The arguments and output fields that it was seen under, such as order_id. */
+  names: string[];
+  /** The tools that it was seen with, the latest first. */
+  tools: string[];
+}
+
+/** A question that waits for its answer, or a write whose outcome is unknown. */
+export interface PendingAction {
+  requestId: string;
+  status: 'needs_input' | 'unknown';
+  text: string;
+}
+
+export interface RecalledMemory {
+  id: string;
+  text: string;
+  score: number;
+  time: string;
+  entity?: string;
+}
+
+/** What is known when an ask begins. Lists are newest first, but for `turns` (in order) and `memories` (best first). */
+export interface Recollection {
+  turns: Turn[];
+  /** What happened before those turns. */
+  summary: string;
+  entities: SessionEntity[];
+  /** Standing instructions, in the user's words. */
+  instructions: string[];
+  pending: PendingAction[];
+  /** From the user's other sessions, and from `reach.remember`. */
+  memories: RecalledMemory[];
+  /** The session had lapsed. Nothing in `pending` may be resumed; the user must restate it. */
+  archived: boolean;
+  /** The ask's own text is nothing but a standing instruction, so it needs no tool. */
+  onlyInstructs: boolean;
+}
+
+export interface RecallForAsk {
+  caller: Caller;
+  session?: string;
+  text: string;
+  /** The id of the session's previous ask. Outcomes travel apart from questions, so memory waits a moment for it. */
+  after?: string;
+}
+
+export const RecallContext = question<RecallForAsk, Recollection>('memory', 'recall-context');
+
+/** A recollection as a model is shown it. */
+export function describeRecollection(known: Recollection): string {
+  const sections = {
+    'Standing instructions, newest first': known.instructions,
+    'Earlier in this session': known.summary ? [known.summary] : [],
+    'Mentioned, newest first': known.entities.map(({ names, value }) => `${names.join(', ')}: ${value}`),
+    [known.archived ? 'Lapsed, for the user to restate' : 'Pending']: known.pending.map(({ text }) => text),
+    Remembered: known.memories.map(({ time, text }) => `${time.slice(0, 10)}: ${text}`),
+    'Latest turns': known.turns.map(({ said, answered }) => `> ${said}\n${answered}`),
+  };
+  return Object.entries(sections)
+    .flatMap(([title, lines]) => (lines.length ? [`${title}:`, ...lines] : []))
+    .join('\n');
+}
