@@ -4,6 +4,8 @@ import { LRUCache } from 'lru-cache';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
+export * from './outbound/index.ts';
+
 const FRESH_FOR_MS = 1000;
 
 export class MissingSecret extends Error {

@@ -1,3 +1,4 @@
+import { AddressRefused } from '@reach/catalog';
 import { type Answer, type Exchange, Misconfigured } from '../adapters/adapter.ts';
 
 /** What came of one attempt, as far as anyone can know. */
@@ -74,7 +75,11 @@ export function attempt(
         finish(
           exchange.sent
             ? { kind: 'lost', cause }
-            : { kind: 'unsent', cause, misconfigured: cause instanceof Misconfigured },
+            : {
+                kind: 'unsent',
+                cause,
+                misconfigured: cause instanceof Misconfigured || cause instanceof AddressRefused,
+              },
         ),
     );
   });

@@ -1,9 +1,8 @@
-import { type AddressRule, tuningOf, unsafePathArguments } from '@reach/catalog';
+import { type AddressRule, guardedPool, tuningOf, unsafePathArguments } from '@reach/catalog';
 import { type Backend, KIB } from '@reach/contracts';
 import { getOrCreate } from '@reach/runtime';
 import type { Pool } from 'undici';
 import type { Adapter, Answer, BackendRequest, Exchange } from '../adapter.ts';
-import { guardedPool } from './guarded-pool.client.ts';
 import { buildRequest, type HttpRequest } from './request.rules.ts';
 import { readBody } from './response.rules.ts';
 

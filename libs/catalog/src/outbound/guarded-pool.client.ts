@@ -1,0 +1,18 @@
+import { buildConnector, Pool } from 'undici';
+import type { AddressRule } from '../address.rules.ts';
+import { guardedLookup, refusalOfLiteral } from './guarded-socket.client.ts';
+
+/** Connections to one origin, made only to addresses that the rule allows. Others fail with AddressRefused. */
+export function guardedPool(url: URL, rule: AddressRule): Pool {
+  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  const connect = buildConnector({ lookup: guardedLookup(rule, port), autoSelectFamily: true, allowH2: false });
+
+  return new Pool(url.origin, {
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect(options, callback) {
+      const refusal = refusalOfLiteral(rule, options.hostname, port);
+      return refusal ? queueMicrotask(() => callback(refusal, null)) : connect(options, callback);
+    },
+  });
+}
