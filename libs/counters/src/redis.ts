@@ -2,13 +2,14 @@ import { Outage } from '@reach/runtime';
 import type { Redis } from 'ioredis';
 import type { Counters } from './counters.ts';
 import { RedisCounters } from './redis-counters.ts';
+import { RedisScratch, type Scratch } from './scratch.ts';
 import { RedisSignals, type Signals } from './signals.ts';
 
 /** Starts without Redis if it is away, and keeps trying to connect. */
 export async function connectRedis(
   url: string,
   prefix: string,
-): Promise<{ counters: Counters; signals: Signals; close(): void }> {
+): Promise<{ counters: Counters; scratch: Scratch; signals: Signals; close(): void }> {
   const ioredis = await import('ioredis');
   const outage = new Outage('Redis');
   const connect = async (): Promise<Redis> => {
@@ -29,6 +30,7 @@ export async function connectRedis(
   const [commands, subscriber] = await Promise.all([connect(), connect()]);
   return {
     counters: new RedisCounters(commands, prefix),
+    scratch: new RedisScratch(commands, prefix),
     signals: new RedisSignals(commands, subscriber, prefix),
     close: () => [commands, subscriber].forEach((redis) => redis.disconnect()),
   };

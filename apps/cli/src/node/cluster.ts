@@ -36,6 +36,7 @@ export async function startClusterNode(
       database,
       key: await sharedKey(database, settings.keyFile),
       counters: redis.counters,
+      scratch: redis.scratch,
       signals: redis.signals,
       broker,
       async close() {

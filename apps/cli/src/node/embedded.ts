@@ -1,6 +1,6 @@
 import { PRIVATE_NETWORKS } from '@reach/catalog';
 import { SERVICES } from '@reach/contracts';
-import { MemoryCounters, Signals } from '@reach/counters';
+import { MemoryCounters, MemoryScratch, Signals } from '@reach/counters';
 import { Database, startEmbeddedServer } from '@reach/database';
 import { InstallationKey } from '@reach/identity';
 import { Lifecycle } from '@reach/runtime';
@@ -22,6 +22,7 @@ export async function startEmbedded(
       database,
       key: await InstallationKey.inFolder(data),
       counters: new MemoryCounters(),
+      scratch: new MemoryScratch(),
       signals: new Signals(),
       async close() {
         await database.close();

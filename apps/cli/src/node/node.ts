@@ -5,7 +5,7 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Bus, type KafkaBroker, Seal } from '@reach/bus';
 import { AddressRule, Catalog, CatalogStore, Secrets, Switches } from '@reach/catalog';
 import { type ServiceName, Topics } from '@reach/contracts';
-import { Counters, Signals } from '@reach/counters';
+import { Counters, Scratch, Signals } from '@reach/counters';
 import { Database } from '@reach/database';
 import { MOCK_BACKENDS } from '@reach/executor';
 import { createHttpAdapter, ProblemFilter } from '@reach/gateway';
@@ -25,6 +25,7 @@ export interface Adapters {
   database: Database;
   key: InstallationKey;
   counters: Counters;
+  scratch: Scratch;
   signals: Signals;
   broker?: KafkaBroker;
   close(): Promise<void>;
@@ -110,6 +111,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     [MOCK_BACKENDS, options.mock ?? false],
     [RequestStates, new RequestStates(database)],
     [Results, new Results(bus, catalog)],
+    [Scratch, adapters.scratch],
     [Secrets, new Secrets(options.secrets)],
     [Signals, signals],
     [Switches, switches],
