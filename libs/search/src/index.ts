@@ -1,1 +1,6 @@
-export type Unwritten = never;
+export * from './embeddings/embedder.ts';
+export * from './embeddings/settings.ts';
+export * from './fusion.rules.ts';
+export * from './lexical-index.ts';
+export * from './terms.rules.ts';
+export * from './vectors.ts';

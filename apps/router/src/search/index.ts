@@ -1,3 +1,4 @@
 import type { Feature } from '@reach/service';
+import { ToolFinder } from './tool-finder.ts';
 
-export const search: Feature = {};
+export const search: Feature = { providers: [ToolFinder] };

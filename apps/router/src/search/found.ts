@@ -1,0 +1,18 @@
+import type { Tool } from '@reach/catalog';
+
+export interface Candidate {
+  tool: Tool;
+  /** From 0 to 1, which an exact name gets. */
+  score: number;
+  /** Why it matched, for people and models to read. */
+  reasons: string[];
+}
+
+export interface Found {
+  /** Best first. The nearest are given even if none fits. */
+  candidates: Candidate[];
+  /** `sure`: the first fits and no other comes close. `none`: no tool fits. */
+  match: 'sure' | 'unsure' | 'none';
+  /** There is an embedding model, but this search had to do without it. */
+  degraded: boolean;
+}

@@ -1,0 +1,47 @@
+import { digest } from '@reach/contracts';
+import { Outage } from '@reach/runtime';
+import { toUnitLength, type Vector } from '../vectors.ts';
+import { EmbeddingEndpoint } from './endpoint.client.ts';
+import { LocalModel } from './local-model.client.ts';
+import type { EmbeddingSettings } from './settings.ts';
+import type { EmbeddingSource } from './source.ts';
+
+/** About what a small model reads of English. */
+const MAX_CHARACTERS = 2000;
+
+/** The process's one embedding model. A local one loads on first use. */
+export class Embedder {
+  /** Names all that decides a vector: those stored under another name can't be compared. Absent without a model. */
+  readonly model?: string;
+  private readonly source?: EmbeddingSource;
+  private readonly outage = new Outage('The embedding model');
+
+  constructor(private readonly settings?: EmbeddingSettings) {
+    if (!settings) return;
+    const { model, url, prefixes, pooling } = settings;
+    this.model = `${model}#${digest(url, prefixes, pooling).slice(0, 8)}`;
+    this.source = url ? new EmbeddingEndpoint(settings) : new LocalModel(settings);
+  }
+
+  /** A `passage` is what gets found, and a `query` looks for it. Throws Unavailable, and logs the outage. */
+  async embed(texts: string[], role: 'query' | 'passage'): Promise<Vector[]> {
+    const { source, settings } = this;
+    if (!source || !settings) throw new Error('No embedding model is set.');
+    const inputs = texts.map((text) => settings.prefixes[role] + (text.slice(0, MAX_CHARACTERS).toWellFormed() || ' '));
+    const vectors: Vector[] = [];
+    try {
+      // One batch at a time, so that other callers get their turns in between.
+      for (let at = 0; at < inputs.length; at += source.batchSize) {
+        vectors.push(...(await source.embed(inputs.slice(at, at + source.batchSize))).map(toUnitLength));
+        this.outage.end();
+      }
+    } catch (error) {
+      throw this.outage.begin(error);
+    }
+    return vectors;
+  }
+
+  async close(): Promise<void> {
+    await this.source?.close?.();
+  }
+}

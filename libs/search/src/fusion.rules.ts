@@ -1,0 +1,22 @@
+/** How much of a fused score comes from the words. */
+const LEXICAL_SHARE = 0.4;
+
+/** One score per document, from `LexicalIndex.scores` and, if there is a model, the similarities in the same order. */
+export function fuse(lexical: Float32Array, similarities?: ArrayLike<number>): Float32Array {
+  if (!similarities) return lexical;
+  return lexical.map((score, at) => LEXICAL_SHARE * score + (1 - LEXICAL_SHARE) * Math.max(0, similarities[at] ?? 0));
+}
+
+/** The positions of the highest scores above zero, best first. Of equal scores the earlier wins. */
+export function best(scores: ArrayLike<number>, limit: number): number[] {
+  const top: number[] = [];
+  let floor = 0;
+  for (let at = 0; at < scores.length; at++) {
+    const score = scores[at]!;
+    if (!(score > floor)) continue;
+    top.splice(top.findLastIndex((other) => scores[other]! >= score) + 1, 0, at);
+    if (top.length > limit) top.pop();
+    if (top.length === limit) floor = scores[top.at(-1)!]!;
+  }
+  return top;
+}

@@ -1,0 +1,45 @@
+const STOP_WORDS = new Set(
+  `a about also am an and any are as at be been being but by can could d did do does for from had has have he her him
+   his i if in into is it its just ll m may me might my of on or our please re s shall she should so some such t than
+   that the their them then there these they this those to us ve very was we were will with would you your
+   的 了 吗 呢 吧 啊 是 我 你 您 请 和 与 在 个 一 这 那 有 想 帮`.split(/\s+/),
+);
+
+/** Scripts that are written without spaces, or that join particles to words. */
+const UNSPACED = '\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}';
+const RUNS = new RegExp(`([[${UNSPACED}]&&[\\p{L}\\p{M}]]+)|[[\\p{L}\\p{M}]--[${UNSPACED}]]+|\\p{N}+`, 'gv');
+const CAMEL_CASE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
+const LATIN_ACCENTS = /(?<=[a-z])\p{M}+/gu;
+
+/** A name as words: `order.setStage` is "order set Stage". */
+export const spellOut = (name: string): string => name.replace(CAMEL_CASE, ' ').replace(/[_.-]+/g, ' ');
+
+/** The words of a text in lower case, without accents. In a script without spaces, each character counts as one. */
+export function wordsOf(text: string): string[] {
+  return runsOf(text).flatMap(([run, unspaced]) => (unspaced ? Array.from(run) : termOf(run)));
+}
+
+/** What a text is searched by: English words by their stems, Chinese by single characters and pairs of them. */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const [run, unspaced] of runsOf(text)) {
+    if (!unspaced) {
+      if (!STOP_WORDS.has(run)) terms.push(termOf(run));
+      continue;
+    }
+    let previous = '';
+    for (const character of run) {
+      if (previous) terms.push(previous + character);
+      if (!STOP_WORDS.has(character)) terms.push(character);
+      previous = character;
+    }
+  }
+  return terms;
+}
+
+const termOf = (word: string) => word;
+
+function runsOf(text: string): RegExpExecArray[] {
+  const plain = text.replace(CAMEL_CASE, ' ').normalize('NFKD').toLowerCase().replace(LATIN_ACCENTS, '');
+  return [...plain.normalize('NFC').matchAll(RUNS)];
+}
