@@ -1,5 +1,5 @@
 import { digest } from '@reach/contracts';
-import { Outage } from '@reach/runtime';
+import { Interrupted, Outage } from '@reach/runtime';
 import { toUnitLength, type Vector } from '../vectors.ts';
 import { EmbeddingEndpoint } from './endpoint.client.ts';
 import { LocalModel } from './local-model.client.ts';
@@ -15,6 +15,7 @@ export class Embedder {
   readonly model?: string;
   private readonly source?: EmbeddingSource;
   private readonly outage = new Outage('The embedding model');
+  private closed = false;
 
   constructor(private readonly settings?: EmbeddingSettings) {
     if (!settings) return;
@@ -32,16 +33,18 @@ export class Embedder {
     try {
       // One batch at a time, so that other callers get their turns in between.
       for (let at = 0; at < inputs.length; at += source.batchSize) {
+        if (this.closed) throw new Interrupted();
         vectors.push(...(await source.embed(inputs.slice(at, at + source.batchSize))).map(toUnitLength));
         this.outage.end();
       }
     } catch (error) {
-      throw this.outage.begin(error);
+      throw this.closed ? new Interrupted() : this.outage.begin(error);
     }
     return vectors;
   }
 
   async close(): Promise<void> {
+    this.closed = true;
     await this.source?.close?.();
   }
 }
