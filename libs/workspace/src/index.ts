@@ -1,2 +1,3 @@
 export * from './finding.ts';
 export * from './load.ts';
+export * from './import/write-tools.ts';

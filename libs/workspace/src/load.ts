@@ -30,7 +30,15 @@ export interface Workspace {
   findings: Finding[];
 }
 
-const CHECKS = [checkTools, checkAdapters, checkAccess, checkExecution, checkRouting, checkRuns, checkChannels];
+const CHECKS: ((subject: Subject) => void | Promise<void>)[] = [
+  checkTools,
+  checkAdapters,
+  checkAccess,
+  checkExecution,
+  checkRouting,
+  checkRuns,
+  checkChannels,
+];
 
 export const hasErrors = (findings: Finding[]): boolean => findings.some(({ severity }) => severity === 'error');
 
@@ -95,7 +103,7 @@ async function loadTenant(tenant: string, folder: string, findings: Finding[]): 
     channels: channels.place,
     flows: flows.map(({ manifest, place }) => ({ flow: manifest, place })),
   };
-  for (const check of CHECKS) check(subject);
+  for (const check of CHECKS) await check(subject);
   return definition;
 }
 

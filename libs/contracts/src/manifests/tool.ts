@@ -15,6 +15,10 @@ export const ToolManifest = z.strictObject({
   category: z.enum(['read', 'write']),
   input_schema: JsonSchema,
   output_schema: JsonSchema.optional(),
+  example_arguments: z
+    .array(JsonSchema)
+    .optional()
+    .describe('Arguments of calls that would work, for models and checks'),
   backend: Name,
   ...toolRouting,
   ...toolAccess,
