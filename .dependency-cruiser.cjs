@@ -3,7 +3,7 @@ const LAYERS = [
   ['apps/cli'],
   ['apps/(?!cli/)[^/]+'],
   ['libs/service'],
-  ['libs/workspace', 'libs/identity', 'libs/status', 'libs/search', 'libs/models', 'libs/client'],
+  ['libs/tools', 'libs/workspace', 'libs/identity', 'libs/status', 'libs/search', 'libs/models', 'libs/client'],
   ['libs/catalog'],
   ['libs/bus', 'libs/database', 'libs/counters'],
   ['libs/runtime'],
