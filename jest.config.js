@@ -15,6 +15,7 @@ export default {
     project('unit', '{apps,libs}/**/*.spec.ts'),
     project('embedded', 'test/{e2e,adapters,cli}/**/*.spec.ts'),
     project('cluster', 'test/{e2e,adapters,cluster}/**/*.spec.ts'),
+    project('models', 'test/models/**/*.spec.ts'),
     project('install', 'test/install/**/*.spec.ts'),
   ],
 };

@@ -18,7 +18,7 @@ const workspaceOnly = {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { reach: 'apps/cli/src/reach.ts' },
+  entryPoints: { reach: 'apps/cli/src/reach.ts', 'embedding-worker': 'libs/search/src/embeddings/embedding-worker.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

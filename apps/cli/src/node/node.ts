@@ -11,6 +11,7 @@ import { MOCK_BACKENDS } from '@reach/executor';
 import { createHttpAdapter, ProblemFilter } from '@reach/gateway';
 import { CallbackUrls, InstallationKey, Tokens } from '@reach/identity';
 import { Lifecycle } from '@reach/runtime';
+import { Embedder, readEmbeddingSettings } from '@reach/search';
 import { Results } from '@reach/service';
 import { BackendNews, RequestStates } from '@reach/status';
 import { Health, log, type SpanProcessor, startTracing } from '@reach/telemetry';
@@ -66,6 +67,8 @@ class PlatformModule {}
 export async function startNode(adapters: Adapters, options: NodeOptions): Promise<Node> {
   const { lifecycle, database, key, counters, signals, broker } = adapters;
   const { services, workspace } = options;
+  const searches = services.includes('router') || services.includes('memory');
+  const embedder = new Embedder(searches ? readEmbeddingSettings(process.env) : undefined);
   const stopTracing = await startTracing(
     services.length === 1 ? `reach-${services[0]}` : 'reach',
     options.spanProcessor,
@@ -105,6 +108,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     [CatalogStore, store],
     [Counters, counters],
     [Database, database],
+    [Embedder, embedder],
     [Health, health],
     [InstallationKey, key],
     [Lifecycle, lifecycle],
@@ -150,6 +154,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     async stop() {
       lifecycle.stop();
       await http.close();
+      await embedder.close();
       await lifecycle.drained();
       await broker?.close();
       await app.close();

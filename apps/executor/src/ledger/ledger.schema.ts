@@ -45,6 +45,8 @@ CREATE INDEX ledger_unresolved ON executor.ledger (tenant, settled_at)
 CREATE VIEW executor.request_states AS
   SELECT id, "user", fingerprint, state = 'settled' AS settled, event, resolution
   FROM executor.ledger WHERE state <> 'withdrawn';
+CREATE VIEW executor.tool_uses AS
+  SELECT tenant, agent, tool, is_write, status, settled_at FROM executor.ledger WHERE settled_at IS NOT NULL;
 CREATE VIEW executor.unresolved AS
   SELECT id, tenant, event, attempts, resource, settled_at
   FROM executor.ledger WHERE status = 'unknown' AND resolution IS NULL AND NOT replayed`;
