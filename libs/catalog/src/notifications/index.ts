@@ -1,0 +1,3 @@
+export * from './directory.ts';
+export * from './liquid.ts';
+export * from './outcome.rules.ts';
