@@ -127,7 +127,7 @@ it('through crashes, pauses past the lease and redeliveries, each request has on
         }
       },
     ),
-    { numRuns: 150 },
+    { numRuns: 300, endOnFailure: true },
   );
   expect([...statusesSeen].sort()).toEqual(['failed', 'rejected', 'succeeded', 'unknown']);
 }, 240_000);
