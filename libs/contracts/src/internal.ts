@@ -16,7 +16,7 @@ export interface Origin {
   /** `service` is a step that a service takes for the caller, such as one of an ask. */
   via: 'kafka' | 'http' | 'mcp' | 'service';
   /** With `via: 'service'`: who is told how the step ended, and what it is a step of. */
-  parent?: { service: 'router' | 'delivery'; id: string };
+  parent?: { service: 'router' | 'delivery'; id: string; readByModel?: boolean };
   receivedAt: number;
   traceparent: string;
   /** Signal channels of the processes that wait for this request. */

@@ -3,14 +3,35 @@ import { digest } from './digest.ts';
 import { PROBLEM_STATUS, type ProblemReason, ReachError } from './errors.ts';
 import { type AcceptedRequest, requestKey } from './internal.ts';
 import { type Json, stringifyJson } from './json.ts';
+import { Identifier } from './names.ts';
 
 export const Status = z.enum(['succeeded', 'rejected', 'failed', 'unknown', 'partial', 'needs_input', 'cancelled']);
 export type Status = z.infer<typeof Status>;
 
+/** What `reach.get_page` takes. */
+export const PageRef = z.object({
+  request_id: Identifier,
+  path: z
+    .string()
+    .max(4000)
+    .regex(/^(\/|$)/)
+    .optional()
+    .describe('A JSON Pointer into the whole output'),
+  cursor: z
+    .string()
+    .max(4000)
+    .regex(/^\d{1,9}(\.\d{1,9})*$/)
+    .optional()
+    .describe("From an earlier page's `next`"),
+  max_tokens: z.int().min(100).optional().describe("The page's size; by default the tool's own budget"),
+});
+export type PageRef = z.infer<typeof PageRef>;
+
 export const Omission = z.object({
   path: z.string().describe('A JSON Pointer into the output; empty for all of it'),
-  reason: z.enum(['masked', 'too_large', 'invalid_output']),
+  reason: z.enum(['masked', 'view', 'too_large', 'invalid_output']),
   message: z.string().optional(),
+  page: PageRef.optional().describe('The arguments with which `reach.get_page` returns it'),
 });
 export type Omission = z.infer<typeof Omission>;
 

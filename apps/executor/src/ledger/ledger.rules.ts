@@ -46,9 +46,7 @@ export const describeCall = ({ call, tool }: Entry): Omit<NewRow, 'state' | 'epo
 });
 
 export const presentTo = ({ call, tool }: Entry, outcome: Outcome) =>
-  tool && 'grant' in call
-    ? present(tool, outcome, call.grant.masks)
-    : (outcome as Pick<Result, 'status' | 'error' | 'omitted'>);
+  tool && 'grant' in call ? present(tool, outcome, call) : (outcome as Pick<Result, 'status' | 'error' | 'omitted'>);
 
 /** The bytes to store, and what is left to do after publishing them. */
 export function planEnding(entry: Entry, { outcome, attempts, task }: Ending, now: number): Plan {

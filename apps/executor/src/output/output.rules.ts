@@ -1,5 +1,12 @@
 import type { Tool } from '@reach/catalog';
-import { type Omission, type Outcome, reachError, type Result, stringifyJson } from '@reach/contracts';
+import {
+  type GrantedCall,
+  type Omission,
+  type Outcome,
+  reachError,
+  type Result,
+  stringifyJson,
+} from '@reach/contracts';
 import { applyMasks } from './mask.rules.ts';
 
 export type Presentation = Pick<Result, 'status' | 'output' | 'omitted' | 'error'>;
@@ -23,7 +30,7 @@ export function checkOutput(tool: Tool, outcome: Outcome): Outcome {
 }
 
 /** An outcome as one caller sees it. */
-export function present(tool: Tool, outcome: Outcome, masks: string[]): Presentation {
+export function present(tool: Tool, outcome: Outcome, call: GrantedCall): Presentation {
   if (outcome.status !== 'succeeded') return outcome;
   const { status, unusable } = outcome;
   const leaveOut = (reason: Omission['reason'], message: string): Presentation => ({
@@ -33,7 +40,7 @@ export function present(tool: Tool, outcome: Outcome, masks: string[]): Presenta
   if (unusable) return leaveOut('invalid_output', `The backend's answer is ${unusable}.`);
   if (outcome.output === undefined) return { status };
 
-  const { output, masked } = applyMasks(outcome.output, masks);
+  const { output, masked } = applyMasks(outcome.output, call.grant.masks);
   const limit = tool.revision.settings.max_inline_bytes;
   const bytes = Buffer.byteLength(stringifyJson(output));
   if (bytes > limit) return leaveOut('too_large', `The output has ${bytes} bytes, and a result holds ${limit}.`);
