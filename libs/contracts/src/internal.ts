@@ -1,3 +1,4 @@
+import type { AuditRecord } from './audit.ts';
 import type { ReachError } from './errors.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { ServiceName } from './names.ts';
@@ -46,6 +47,8 @@ interface Routing extends CallRequest {
   /** The catalog revision that every later stage reads. */
   revision: string;
   deadline: number;
+  /** How its approval ended, if it waited for one. Only such a call takes over a held row of the ledger. */
+  approval?: AuditRecord['approval'];
 }
 
 /** Names a real tool, with valid arguments. */
@@ -59,6 +62,8 @@ export interface Grant {
   injected: JsonObject;
   /** JSON Pointers to the parts of the output that this caller may not see. */
   masks: string[];
+  /** The grant holds only if the manifest's `owner` look-up passes. */
+  ifOwner?: boolean;
 }
 
 export interface GrantedCall extends RoutedCall {

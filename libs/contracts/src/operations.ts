@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Caller, internalEvent } from './internal.ts';
+import { type Caller, internalEvent, question } from './internal.ts';
 import type { Json } from './json.ts';
 import { Identifier, Name } from './names.ts';
 
@@ -8,7 +8,7 @@ export const ADMIN_SCOPE = 'reach.admin';
 export const Switch = z.object({ kind: z.enum(['tool', 'backend', 'agent']), name: Identifier });
 export type Switch = z.infer<typeof Switch>;
 
-const Remark = z.string().regex(/^[^\0\p{Cs}]{0,1000}$/u, 'must be up to 1000 characters of text');
+export const Remark = z.string().regex(/^[^\0\p{Cs}]{0,1000}$/u, 'must be up to 1000 characters of text');
 
 export const DisableBody = z.strictObject({ reason: Remark.optional() });
 
@@ -30,3 +30,18 @@ export const ResolveUnknown = internalEvent<{ key: string; operator: string } & 
 
 /** What a backend posted to a long-running call's callback URL. */
 export const TaskCallback = internalEvent<{ key: string; body: Json }>('executor', 'task-callback');
+
+/** Withdraws a call that has not been sent, one that awaits approval too. `status` is absent if it is another user's. */
+export const WithdrawCall = question<{ caller: Caller; id: string }, { status?: string }>('executor', 'withdraw-call');
+
+export const RevocationBody = z
+  .strictObject({
+    token: z.string().max(8192).optional().describe('This token'),
+    user: Identifier.optional().describe('Every token issued so far for this user'),
+    agent: Name.optional().describe('Every token issued so far to this agent'),
+    reason: Remark.optional(),
+  })
+  .refine(({ token, user, agent }) => [token, user, agent].filter(Boolean).length === 1, {
+    error: 'give one of token, user and agent',
+  });
+export type RevocationBody = z.infer<typeof RevocationBody>;

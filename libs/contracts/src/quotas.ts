@@ -1,1 +1,56 @@
-export type UnwrittenQuotas = never;
+import type { ReachError } from './errors.ts';
+import { type Caller, internalEvent, question } from './internal.ts';
+
+export interface Spender {
+  caller: Caller;
+  session?: string;
+}
+
+/** Ask before using a model. `refusal` is a `quota_exceeded` that says when to come back. */
+export const CheckModelTokens = question<Spender, { refusal?: ReachError }>('permission', 'check-model-tokens');
+
+/** Send after using a model. Copies with one `id` are charged once. */
+export const ChargeModelTokens = internalEvent<Spender & { id: string; tokens: number }>(
+  'permission',
+  'charge-model-tokens',
+);
+
+export interface Usage {
+  /** The setting, such as `quotas.per_user.calls_per_day` or `budgets.credits`. */
+  rule: string;
+  used: number;
+  /** Absent for what is counted without a limit. */
+  limit?: number;
+  resets_at?: string;
+}
+
+/** Whose usage: the tenant's, and that of each of the others that is named. */
+export interface Subjects {
+  tenant: string;
+  agent?: string;
+  user?: string;
+  session?: string;
+}
+
+export const ReadUsage = question<Subjects, Usage[]>('permission', 'read-usage');
+
+/** The writes of one agent and user in one domain, which a stop-loss has put under approval. */
+export interface Stop {
+  agent: string;
+  user?: string;
+  domain: string;
+  reason: string;
+  since: string;
+  until: string;
+}
+
+/** A call was denied, or failed by its caller's own doing. The ledger has it. */
+export const CallStruck = internalEvent<{ caller: Caller; tool: string }>('permission', 'call-struck');
+
+export const ListStops = question<{ tenant: string }, Stop[]>('permission', 'list-stops');
+
+/** Ends the agent's stops, or only those with the given user or domain. The answer lists them. */
+export const ResetStops = question<{ tenant: string; agent: string; user?: string; domain?: string }, Stop[]>(
+  'permission',
+  'reset-stops',
+);
