@@ -2,6 +2,9 @@
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
 import { rm } from 'node:fs/promises';
+import { basename } from 'node:path';
+import manifest from '../../package.json' with { type: 'json' };
+import { sourceOf, writeDeclarations } from './declarations.js';
 
 const workspaceOnly = {
   name: 'workspace-only',
@@ -16,9 +19,18 @@ const workspaceOnly = {
   },
 };
 
+// What users import, such as agent-reach/client. Each entry's `types` says where its source is.
+const libraries = Object.values(manifest.exports ?? {})
+  .filter(({ types }) => types)
+  .map((entry) => ({ in: sourceOf(entry.types), out: basename(entry.default, '.js') }));
+
 await rm('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { reach: 'apps/cli/src/reach.ts', 'embedding-worker': 'libs/search/src/embeddings/embedding-worker.ts' },
+  entryPoints: [
+    { in: 'apps/cli/src/reach.ts', out: 'reach' },
+    { in: 'libs/search/src/embeddings/embedding-worker.ts', out: 'embedding-worker' },
+    ...libraries,
+  ],
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -29,3 +41,4 @@ await build({
   sourcesContent: false,
   plugins: [workspaceOnly],
 });
+await writeDeclarations(libraries.map((library) => library.in));

@@ -1,1 +1,1 @@
-export type Unwritten = never;
+export type { Result } from '@reach/contracts';
