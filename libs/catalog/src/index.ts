@@ -6,6 +6,7 @@ export * from './catalog.ts';
 export * from './catalog.store.ts';
 export * from './execution-expressions.ts';
 export * from './expression.ts';
+export * from './notifications/index.ts';
 export * from './path.rules.ts';
 export * from './resource.rules.ts';
 export * from './revision.ts';
