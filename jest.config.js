@@ -11,6 +11,7 @@ const project = (displayName, ...testMatch) => ({
 export default {
   testTimeout: 90_000,
   maxWorkers: 2,
+  reporters: ['default', '<rootDir>/test/support/tally.js'],
   projects: [
     project('unit', '{apps,libs}/**/*.spec.ts'),
     project('embedded', 'test/{e2e,adapters,cli}/**/*.spec.ts'),
