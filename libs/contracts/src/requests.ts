@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { digest } from './digest.ts';
 import { Problem } from './errors.ts';
-import type { Caller, CallRequest, Origin } from './internal.ts';
+import { type AcceptedRequest, type Caller, type CallRequest, internalEvent, type Origin } from './internal.ts';
 import { type Json, JsonError, parseJson, parseJsonBytes } from './json.ts';
 import { MAX_REQUEST_BYTES, MAX_REQUEST_NESTING } from './limits.ts';
 import { Identifier } from './names.ts';
@@ -17,10 +17,37 @@ export type CallData = z.infer<typeof CallData>;
 
 export const HttpCall = CallData.extend({ id: Identifier.nullish() });
 
+const MAX_ASK_LENGTH = 8000;
+
+export const AskText = z
+  .string()
+  .max(MAX_ASK_LENGTH, `must be at most ${MAX_ASK_LENGTH} characters`)
+  .regex(/\S/, 'must say something');
+
+export const AskData = z.strictObject({
+  text: AskText.describe('What the user wants, or their answer to the last question in this session'),
+  session: CallData.shape.session,
+  deadline: CallData.shape.deadline.describe('No step is sent after this time'),
+});
+export type AskData = z.infer<typeof AskData>;
+
+export const HttpAsk = AskData.extend({ id: Identifier.nullish() });
+
+export interface AskRequest extends AcceptedRequest {
+  text: string;
+  /** Set for a step of a flow that is declared a read. */
+  readsOnly?: boolean;
+}
+
+export const RouteAsk = internalEvent<AskRequest>('router', 'route-ask');
+
 export const cloudEvent = <Type extends string, Data extends z.ZodType>(type: Type, data: Data) =>
   z.object({ specversion: z.literal('1.0'), id: Identifier, source: z.string().min(1), type: z.literal(type), data });
 
-export const RequestEvent = z.discriminatedUnion('type', [cloudEvent('reach.call', CallData)]);
+export const RequestEvent = z.discriminatedUnion('type', [
+  cloudEvent('reach.call', CallData),
+  cloudEvent('reach.ask', AskData),
+]);
 export type RequestEvent = z.infer<typeof RequestEvent>;
 
 export const tooLarge = (limitBytes = MAX_REQUEST_BYTES): Problem =>
@@ -61,3 +88,13 @@ export function acceptCall(id: string, data: CallData, caller: Caller, origin: O
     fingerprint: digest(caller.user, data.session, data.tool, args, data.idempotency_key),
   };
 }
+
+export const acceptAsk = (id: string, data: AskData, caller: Caller, origin: Origin): AskRequest => ({
+  id,
+  caller,
+  origin,
+  text: data.text,
+  session: data.session ?? undefined,
+  callerDeadline: data.deadline ? Date.parse(data.deadline) : undefined,
+  fingerprint: digest('ask', caller.user, data.session, data.text),
+});

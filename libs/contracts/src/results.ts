@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { digest } from './digest.ts';
 import { PROBLEM_STATUS, type ProblemReason, ReachError } from './errors.ts';
 import { type AcceptedRequest, requestKey } from './internal.ts';
-import { type Json, stringifyJson } from './json.ts';
+import { type Json, type JsonObject, stringifyJson } from './json.ts';
 import { Identifier } from './names.ts';
 
 export const Status = z.enum(['succeeded', 'rejected', 'failed', 'unknown', 'partial', 'needs_input', 'cancelled']);
@@ -50,10 +50,36 @@ const ending = {
   error: ReachError.optional(),
 };
 
+export const StepSummary = z.object({
+  request_id: z.string(),
+  name: z.string().optional().describe("The step's name in its flow"),
+  agent: z.string().optional().describe('Whom the step was delegated to'),
+  tool: z.string().optional(),
+  arguments: (z.record(z.string(), z.unknown()) as z.ZodType<JsonObject>).optional(),
+  status: Status,
+});
+export type StepSummary = z.infer<typeof StepSummary>;
+
+export const Notice = z.object({
+  type: z.enum(['memory_unavailable', 'model_unavailable', 'reply_failed']),
+  message: z.string(),
+});
+export type Notice = z.infer<typeof Notice>;
+
+/** What only an ask or a flow has. */
+const runEnding = {
+  reply: z.string().optional().describe('What to tell the user'),
+  question: z.string().optional().describe('With needs_input: answer it by the next ask in the same session'),
+  steps: z.array(StepSummary).optional(),
+  effects: z.array(StepSummary).optional().describe('The writes that succeeded, or may have'),
+  notices: z.array(Notice).optional().describe('What the request had to do without'),
+};
+
 export const Result = Subject.extend({
   status: Status,
   replayed: z.boolean().describe('Whether an idempotency key matched an earlier request'),
   ...ending,
+  ...runEnding,
 });
 export type Result = z.infer<typeof Result>;
 

@@ -1,1 +1,2 @@
-export type Unwritten = never;
+export * from './model.client.ts';
+export * from './models.ts';

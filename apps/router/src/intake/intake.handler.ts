@@ -40,6 +40,7 @@ export class IntakeHandler {
     const caller = await this.tokens.authenticate(record.header('authorization'), receivedAt);
     if (caller.tenant !== tenant) throw new Problem('wrong_tenant', `The token is not for the tenant "${tenant}".`);
     const origin: Origin = { via: 'kafka', receivedAt, traceparent, watchers: [] };
+    if (event.type === 'reach.ask') throw new Problem('invalid_request', 'This router takes no asks.');
     return acceptCall(event.id, event.data, caller, origin);
   }
 }

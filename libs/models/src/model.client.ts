@@ -1,0 +1,93 @@
+import { AddressRefused, MissingSecret } from '@reach/catalog';
+import type { JsonObject, ModelSettings } from '@reach/contracts';
+import { log } from '@reach/telemetry';
+import { type LanguageModel, PROVIDERS } from './providers.client.ts';
+
+type CallOptions = Parameters<LanguageModel['doGenerate']>[0];
+
+export interface ModelTool {
+  /** A portable alias. */
+  name: string;
+  description: string;
+  inputSchema: JsonObject;
+}
+
+export interface Prompt {
+  system: string;
+  user: string;
+  tools?: ModelTool[];
+  /** By default the model's `timeout_ms`. */
+  budgetMs?: number;
+  maxOutputTokens?: number;
+}
+
+export interface ModelAnswer {
+  text: string;
+  /** `input` is JSON as the model wrote it. Neither it nor the name has been checked. */
+  calls: { name: string; input: string }[];
+  /** In and out. Zero if the server doesn't say. */
+  tokens: number;
+}
+
+/** The message is fit for an agent. The provider's own words go to the log. */
+export class ModelFailed extends Error {}
+
+function explain(error: unknown): string {
+  const { statusCode, cause } = error as { statusCode?: number; cause?: unknown };
+  if (error instanceof MissingSecret) return 'has no API key';
+  if (error instanceof AddressRefused || cause instanceof AddressRefused) return 'is at an address that is not allowed';
+  if (statusCode === undefined) return 'gave no answer';
+  return statusCode < 300 ? 'gave an answer that could not be read' : `answered HTTP ${statusCode}`;
+}
+
+/** One tenant's model. */
+export class Model {
+  constructor(
+    readonly settings: ModelSettings,
+    private readonly tenant: string,
+    private readonly keyOf: () => Promise<string | undefined>,
+    private readonly fetch: typeof globalThis.fetch,
+  ) {}
+
+  /** One request, never repeated. Throws ModelFailed, also when the budget runs out. */
+  async generate({ system, user, tools, budgetMs, maxOutputTokens }: Prompt): Promise<ModelAnswer> {
+    const { provider, model, url, options, temperature, timeout_ms, max_output_tokens } = this.settings;
+    const { load, defaultUrl = '', optionsKey } = PROVIDERS[provider];
+    const connect = await load();
+    const abortSignal = AbortSignal.timeout(Math.max(0, Math.ceil(budgetMs ?? timeout_ms)));
+    let apiKey: string | undefined;
+    try {
+      apiKey = await this.keyOf();
+      // The provider's own interface gives a call's arguments as text, so that long integers keep their digits.
+      const { content, usage } = await connect(
+        { baseURL: url ?? defaultUrl, apiKey, fetch: this.fetch },
+        model,
+      ).doGenerate({
+        prompt: [
+          { role: 'system', content: system },
+          { role: 'user', content: [{ type: 'text', text: user }] },
+        ],
+        tools: tools?.map((tool) => ({ type: 'function', strict: provider === 'openai' ? false : undefined, ...tool })),
+        temperature,
+        maxOutputTokens: maxOutputTokens ?? max_output_tokens,
+        providerOptions: {
+          [optionsKey]: { ...(provider === 'openai' && { store: false }), ...options },
+        } as CallOptions['providerOptions'],
+        abortSignal,
+      });
+      return {
+        text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''),
+        calls: content.flatMap((part) => (part.type === 'tool-call' ? { name: part.toolName, input: part.input } : [])),
+        tokens: (usage.inputTokens.total ?? 0) + (usage.outputTokens.total ?? 0),
+      };
+    } catch (error) {
+      const failure = new ModelFailed(`The model ${abortSignal.aborted ? 'did not answer in time' : explain(error)}.`);
+      const said = (error as Error).message;
+      log.warn(
+        { tenant: this.tenant, model, cause: (apiKey ? said.replaceAll(apiKey, '[key]') : said).slice(0, 500) },
+        failure.message,
+      );
+      throw failure;
+    }
+  }
+}
