@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { ApprovalNotice } from './approvals.ts';
+import { AuditRecord } from './audit.ts';
 import { digest } from './digest.ts';
 import { PROBLEM_STATUS, type ProblemReason, ReachError } from './errors.ts';
 import { type AcceptedRequest, requestKey } from './internal.ts';
@@ -86,6 +88,7 @@ export type Result = z.infer<typeof Result>;
 export const Progress = Subject.extend({
   status: z.enum(['awaiting_approval', 'running']),
   approval_id: z.string().optional(),
+  approval: ApprovalNotice.optional(),
 });
 export type Progress = z.infer<typeof Progress>;
 
@@ -114,6 +117,7 @@ export const PUBLISHED_EVENTS = {
   'reach.progress': Progress,
   'reach.resolution': Resolution,
   'reach.dead_letter': DeadLetter,
+  'reach.audit': AuditRecord,
 };
 type Published = { [Type in keyof typeof PUBLISHED_EVENTS]: z.infer<(typeof PUBLISHED_EVENTS)[Type]> };
 
@@ -140,7 +144,7 @@ export const encodeEvent = (type: string, about: string, data: unknown, now: num
   });
 
 /** An event about a request; the caller gives what is particular to its type. */
-export function encodeAnswer<Type extends Exclude<keyof Published, 'reach.dead_letter'>>(
+export function encodeAnswer<Type extends Exclude<keyof Published, 'reach.dead_letter' | 'reach.audit'>>(
   type: Type,
   request: AcceptedRequest & { tool?: string },
   fields: Omit<Published[Type], keyof z.infer<typeof Subject>> & { status: string },

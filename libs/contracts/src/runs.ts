@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type AcceptedRequest, type Caller, internalEvent, question } from './internal.ts';
+import { type AcceptedRequest, type Caller, question } from './internal.ts';
 import type { Json, JsonObject } from './json.ts';
 import { Identifier, ToolName } from './names.ts';
 import { AskText } from './requests.ts';
@@ -13,9 +13,6 @@ export const ReserveId = question<AcceptedRequest, 'reserved' | 'withdrawn' | 'a
   'executor',
   'reserve-id',
 );
-
-/** A step of a run has begun to wait. `event` is its progress. */
-export const StepWaits = internalEvent<{ request: AcceptedRequest; event: string }>('router', 'step-waits');
 
 export type RunStatus = Status | Progress['status'];
 

@@ -14,7 +14,7 @@ interface Provider {
   defaultUrl?: string;
   /** The key that the SDK reads this provider's options from. */
   optionsKey: string;
-  load(): Promise<(connection: Connection, model: string) => LanguageModel>;
+  load: () => Promise<(connection: Connection, model: string) => LanguageModel>;
 }
 
 /** Each is imported when a tenant first uses it. */
