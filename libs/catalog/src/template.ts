@@ -4,6 +4,8 @@ const PLACEHOLDER = /\{([^{}]+)\}/;
 
 export const asText = (value: Json): string => (typeof value === 'string' ? value : stringifyJson(value));
 
+export const percentEncode = (text: string): string => encodeURIComponent(text.toWellFormed());
+
 /** Text with `{argument}` placeholders, such as a path or a resource. */
 export class Template {
   readonly names: string[];
@@ -17,8 +19,11 @@ export class Template {
 
   /** Values are percent-encoded, so none can pass for the template's own punctuation. */
   render(values: JsonObject): string {
-    return this.parts
-      .map((part, index) => (index % 2 ? encodeURIComponent(asText(values[part] ?? '').toWellFormed()) : part))
-      .join('');
+    return this.fill((name) => percentEncode(asText(values[name] ?? '')));
+  }
+
+  /** For a caller that encodes the values itself. */
+  fill(textFor: (name: string) => string): string {
+    return this.parts.map((part, index) => (index % 2 ? textFor(part) : part)).join('');
   }
 }

@@ -1,12 +1,7 @@
 import type { Tool } from '@reach/catalog';
-import {
-  type GrantedCall,
-  type Omission,
-  type Outcome,
-  reachError,
-  type Result,
-  stringifyJson,
-} from '@reach/contracts';
+import { type GrantedCall, type Omission, type Outcome, reachError, type Result } from '@reach/contracts';
+import { budgetOf, bytesOf, isForProgram } from './budget.rules.ts';
+import { fit } from './fit.rules.ts';
 import { applyMasks } from './mask.rules.ts';
 
 export type Presentation = Pick<Result, 'status' | 'output' | 'omitted' | 'error'>;
@@ -29,20 +24,27 @@ export function checkOutput(tool: Tool, outcome: Outcome): Outcome {
   };
 }
 
-/** An outcome as one caller sees it. */
-export function present(tool: Tool, outcome: Outcome, call: GrantedCall): Presentation {
+/** An outcome as one caller sees it. Masks come first, so that no summary or page can tell what they hide. */
+export function present(tool: Tool, outcome: Outcome, { id, origin, grant }: GrantedCall): Presentation {
   if (outcome.status !== 'succeeded') return outcome;
   const { status, unusable } = outcome;
-  const leaveOut = (reason: Omission['reason'], message: string): Presentation => ({
-    status,
-    omitted: [{ path: '', reason, message }],
-  });
-  if (unusable) return leaveOut('invalid_output', `The backend's answer is ${unusable}.`);
+  if (unusable)
+    return {
+      status,
+      omitted: [{ path: '', reason: 'invalid_output', message: `The backend's answer is ${unusable}.` }],
+    };
   if (outcome.output === undefined) return { status };
 
-  const { output, masked } = applyMasks(outcome.output, call.grant.masks);
-  const limit = tool.revision.settings.max_inline_bytes;
-  const bytes = Buffer.byteLength(stringifyJson(output));
-  if (bytes > limit) return leaveOut('too_large', `The output has ${bytes} bytes, and a result holds ${limit}.`);
-  return { status, output, omitted: masked.length ? masked.map((path) => ({ path, reason: 'masked' })) : undefined };
+  const { output: whole, masked } = applyMasks(outcome.output, grant.masks);
+  const hidden = masked.map((path): Omission => ({ path, reason: 'masked' }));
+  const budget = budgetOf(tool, origin);
+  const view = isForProgram(origin) ? undefined : tool.manifest.view;
+  if (!view && bytesOf(whole) <= Math.min(budget.bytes, budget.tokens ?? Infinity))
+    return { status, output: whole, omitted: hidden.length ? hidden : undefined };
+  if (isForProgram(origin)) {
+    const message = `The output is larger than the ${budget.bytes} bytes that a result holds.`;
+    return { status, omitted: [{ path: '', reason: 'too_large', message, page: { request_id: id } }] };
+  }
+  const { output, omitted } = fit(whole, view, budget, id);
+  return { status, output, omitted: hidden.length || omitted.length ? [...hidden, ...omitted] : undefined };
 }

@@ -2,6 +2,9 @@ import { z } from 'zod';
 
 export const HTTP_METHODS = ['GET', 'HEAD', 'OPTIONS', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
 
+/** The other methods change nothing, by HTTP's rules. */
+export const takesBody = (method: string): boolean => !['GET', 'HEAD', 'OPTIONS'].includes(method);
+
 /** The ways of writing a value that each part of a request allows, by OpenAPI's names. The first is the default. */
 export const PARAMETER_STYLES = {
   path: ['simple', 'label', 'matrix', 'json'],

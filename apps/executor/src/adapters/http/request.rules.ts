@@ -1,32 +1,70 @@
-import { asText, pathOf } from '@reach/catalog';
-import { stringifyJson } from '@reach/contracts';
+import { parametersOf, pathOf, type Tool } from '@reach/catalog';
+import { type HttpBinding, type HttpBody, type Json, takesBody } from '@reach/contracts';
+import { oncePer } from '@reach/runtime';
 import type { BackendRequest } from '../adapter.ts';
+import { encodeBody } from './body.rules.ts';
+import { headerText, pairsOf, pathText } from './style.rules.ts';
 
 export interface HttpRequest {
   method: string;
   /** Below the backend's URL, with the query. */
   path: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
 }
 
-/** Arguments that the path doesn't use go in the query of a GET, and otherwise in a JSON body. */
+const JSON_BODY: HttpBody = { type: 'application/json' };
+
+/** What is the same in every request of a tool. */
+const planOf = oncePer((tool: Tool) => {
+  const binding: HttpBinding = tool.manifest.http ?? { method: 'GET', path: '/' };
+  const { method, body = takesBody(method) ? JSON_BODY : 'none' } = binding;
+  const headers = Object.entries(binding.headers ?? {}).map(([name, text]): [string, string] => [
+    name.toLowerCase(),
+    text,
+  ]);
+  return {
+    method,
+    body: body === 'none' ? undefined : body,
+    skipsEmptyBody: method === 'DELETE' && !binding.body,
+    headers: { accept: 'application/json', ...Object.fromEntries(headers) },
+    query: Object.entries(binding.query ?? {}).flatMap(([name, text]) => pairsOf(name, text, {})),
+  };
+});
+
+/** Each argument goes where `parameters` says. The others make the body, or go in the query if they don't. */
 export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUrl }: BackendRequest): HttpRequest {
-  const method = tool.manifest.http?.method ?? 'GET';
+  const plan = planOf(tool);
+  const { method, body } = plan;
   const template = pathOf(tool);
-  const path = template.render(args);
-  const rest = Object.entries(args).filter(([name]) => !template.names.includes(name));
-  const headers: Record<string, string> = { accept: 'application/json' };
+  const parameters = parametersOf(tool);
+  const headers: Record<string, string> = { ...plan.headers };
+  const query = [...plan.query];
+  const cookies: string[] = [];
+  const fields: [string, Json][] = [];
+
+  for (const [argument, value] of Object.entries(args)) {
+    if (template.names.includes(argument) || argument === body?.argument) continue;
+    const parameter = parameters.get(argument);
+    const name = parameter?.name ?? argument;
+    if (!parameter && body && body.argument === undefined) fields.push([argument, value]);
+    else if (parameter?.in === 'header') headers[name.toLowerCase()] = headerText(value, parameter);
+    else
+      for (const pair of pairsOf(name, value, parameter ?? {}))
+        (parameter?.in === 'cookie' ? cookies : query).push(pair);
+  }
+  if (cookies.length) headers.cookie = [...(headers.cookie ? [headers.cookie] : []), ...cookies].join('; ');
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey;
   if (callbackUrl) headers['reach-callback-url'] = callbackUrl;
 
-  if (method === 'GET') {
-    const query = new URLSearchParams(
-      rest.flatMap(([name, value]) => [value].flat().map((item): [string, string] => [name, asText(item)])),
-    );
-    return { method, headers, path: query.size ? `${path}?${query.toString()}` : path };
-  }
-  if (method === 'DELETE' && !rest.length) return { method, headers, path };
-  headers['content-type'] = 'application/json';
-  return { method, headers, path, body: stringifyJson(Object.fromEntries(rest)) };
+  const location = template.fill((argument) => {
+    const parameter = parameters.get(argument);
+    return pathText(parameter?.name ?? argument, args[argument] ?? '', parameter ?? {});
+  });
+  const path = query.length ? `${location}?${query.join('&')}` : location;
+  const value = body?.argument === undefined ? Object.fromEntries(fields) : args[body.argument];
+  if (!body || value === undefined || (plan.skipsEmptyBody && !fields.length)) return { method, headers, path };
+  const { type, content } = encodeBody(value, body);
+  headers['content-type'] = type;
+  return { method, headers, path, body: content };
 }
