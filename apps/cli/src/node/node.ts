@@ -10,6 +10,7 @@ import { Database } from '@reach/database';
 import { MOCK_BACKENDS } from '@reach/executor';
 import { createHttpAdapter, ProblemFilter } from '@reach/gateway';
 import { CallbackUrls, InstallationKey, Tokens } from '@reach/identity';
+import { Models } from '@reach/models';
 import { Lifecycle } from '@reach/runtime';
 import { Embedder, readEmbeddingSettings } from '@reach/search';
 import { Results } from '@reach/service';
@@ -98,6 +99,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     broker,
   });
   const addresses = new AddressRule(options.allowedNetworks, new Set([options.port]));
+  const secrets = new Secrets(options.secrets);
   const callbacks = new CallbackUrls(key, options.publicUrl);
   const shared = new Map<InjectionToken, unknown>([
     [AddressRule, addresses],
@@ -113,10 +115,11 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     [InstallationKey, key],
     [Lifecycle, lifecycle],
     [MOCK_BACKENDS, options.mock ?? false],
+    [Models, new Models(secrets, addresses)],
     [RequestStates, new RequestStates(database)],
     [Results, new Results(bus, catalog)],
     [Scratch, adapters.scratch],
-    [Secrets, new Secrets(options.secrets)],
+    [Secrets, secrets],
     [Signals, signals],
     [Switches, switches],
     [Tokens, new Tokens(key)],

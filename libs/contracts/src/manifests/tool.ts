@@ -6,6 +6,7 @@ import { JsonSchema } from './common.ts';
 import { toolExecution } from './execution.ts';
 import { toolOutput } from './output.ts';
 import { toolRouting } from './routing.ts';
+import { toolRuns } from './runs.ts';
 
 const VERSION_RULE = 'must be a version with three numbers, such as 1.0.0';
 
@@ -25,5 +26,6 @@ export const ToolManifest = z.strictObject({
   ...toolBinding,
   ...toolExecution,
   ...toolOutput,
+  ...toolRuns,
 });
 export type ToolManifest = z.infer<typeof ToolManifest>;
