@@ -100,6 +100,20 @@ describe('compression', () => {
     for (let n = 0; n < 20; n++) expect((await reach.result(`${codec}-${n}`)).status).toBe('succeeded');
   });
 
+  it('that unpacks past the limit is a dead letter for each batch, and the next is served', async () => {
+    const bomb = [{ value: Buffer.alloc(100_000_000), partition: 0 }];
+    const sent = [];
+    for (const codec of ['ZSTD', 'GZIP', 'LZ4'])
+      sent.push(await reach.kafka.send(reach.topic('requests'), bomb, kafkajs.CompressionTypes[codec]));
+    await publish(event('after-bombs'));
+    for (const batch of sent)
+      expect((await deadLetterOf(batch)).data).toMatchObject({
+        reason: 'too_large',
+        message: expect.stringContaining('was not read'),
+      });
+    expect((await reach.result('after-bombs')).status).toBe('succeeded');
+  });
+
   it("snappy in the Java client's framing is read", async () => {
     const frame = (bytes) => [Buffer.from(bytes.length.toString(16).padStart(8, '0'), 'hex'), bytes];
     const blocks = (bytes) =>

@@ -216,6 +216,8 @@ export class Bus {
     return Trace.start(`process ${record.topic}`, parent, 'consumer')
       .set(messagingAttributes('process', record.topic))
       .around(async (trace) => {
+        if (record.unreadable)
+          return this.deadLetter(deadLetters, { reason: 'too_large', message: record.unreadable }, trace, record);
         try {
           await this.options.lifecycle.persist(() => work(trace));
         } catch (err) {

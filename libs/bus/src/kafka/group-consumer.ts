@@ -1,8 +1,9 @@
 import { MIB } from '@reach/contracts';
 import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
-import type { Batch, Consumer, Kafka, KafkaMessage, TopicPartitionOffset } from 'kafkajs';
+import type { Batch, Consumer, Kafka, TopicPartitionOffset } from 'kafkajs';
 import type { IncomingRecord, Subscription } from '../broker.ts';
+import type { FetchedMessage } from './bounded-batches.ts';
 import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';
 
@@ -17,14 +18,15 @@ interface Position {
   committed?: number;
 }
 
-function toRecord({ topic, partition }: Batch, message: KafkaMessage): IncomingRecord {
-  const { batchContext } = message as { batchContext?: { timestampType: number } };
+function toRecord({ topic, partition }: Batch, message: FetchedMessage): IncomingRecord {
+  const { batchContext, unreadable } = message;
   return {
     topic,
     partition,
     offset: message.offset,
     receivedAt: batchContext?.timestampType === LOG_APPEND_TIME ? Number(message.timestamp) : Date.now(),
     value: message.value ?? EMPTY,
+    unreadable,
     header(name) {
       const value = message.headers?.[name];
       return (Array.isArray(value) ? value.at(-1) : value)?.toString();

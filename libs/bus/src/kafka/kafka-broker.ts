@@ -1,3 +1,4 @@
+import './bounded-batches.ts';
 import './kafkajs-fixes.ts';
 import { KIB } from '@reach/contracts';
 import { Batcher, type Lifecycle, Outage } from '@reach/runtime';

@@ -1,36 +1,15 @@
-import { lz4Compress, lz4Decompress, snappyCompress, snappyDecompress } from '@platformatic/wasm-utils';
 import kafkajs from 'kafkajs';
 import { createRequire } from 'node:module';
-import { promisify } from 'node:util';
-import { zstdCompress, zstdDecompress } from 'node:zlib';
-
-type Transform = (bytes: Buffer) => Buffer | Promise<Buffer>;
-
-const codec = (compress: Transform, decompress: Transform) => () => ({
-  compress: async (encoder: { buffer: Buffer }) => compress(encoder.buffer),
-  decompress: async (bytes: Buffer) => decompress(bytes),
-});
-
-const XERIAL = { magic: Buffer.from('\x82SNAPPY\0', 'latin1'), headerBytes: 16 };
-
-/** The Java client frames its blocks in the xerial format; librdkafka sends a single bare one. */
-function unsnappy(bytes: Buffer): Buffer {
-  if (!XERIAL.magic.equals(bytes.subarray(0, XERIAL.magic.length))) return snappyDecompress(bytes);
-  const blocks: Buffer[] = [];
-  for (let at = XERIAL.headerBytes; at < bytes.length;) {
-    const end = at + 4 + bytes.readUInt32BE(at);
-    blocks.push(snappyDecompress(bytes.subarray(at + 4, end)));
-    at = end;
-  }
-  return Buffer.concat(blocks);
-}
+import { CODECS } from './codecs.ts';
 
 /** kafkajs knows only gzip, and stops for good at a batch in any other codec. */
 function addCodecs(): void {
-  const { CompressionCodecs, CompressionTypes } = kafkajs;
-  CompressionCodecs[CompressionTypes.Snappy] = codec(snappyCompress, unsnappy);
-  CompressionCodecs[CompressionTypes.LZ4] = codec(lz4Compress, lz4Decompress);
-  CompressionCodecs[CompressionTypes.ZSTD] = codec(promisify(zstdCompress), promisify(zstdDecompress));
+  for (const [name, { pack, unpack }] of Object.entries(CODECS)) {
+    kafkajs.CompressionCodecs[kafkajs.CompressionTypes[name as keyof typeof CODECS]] = () => ({
+      compress: async (encoder: { buffer: Buffer }) => pack(encoder.buffer),
+      decompress: async (bytes: Buffer) => unpack(bytes),
+    });
+  }
 }
 
 interface RequestQueue {

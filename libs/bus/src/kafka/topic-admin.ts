@@ -23,6 +23,18 @@ function topicConfig(topic: string, partitions: number): ITopicConfig {
   };
 }
 
+/** A new topic has no leaders for a moment. */
+async function onceLed<T>(request: () => Promise<T>): Promise<T> {
+  for (let poll = 1; ; poll++) {
+    try {
+      return await request();
+    } catch (error) {
+      if (poll === LEADER_POLLS) throw error;
+      await delay(100);
+    }
+  }
+}
+
 /** Creates topics on first use. Topics that exist are left as they are. */
 export class TopicAdmin {
   private readonly ensured = new Map<string, Promise<void>>();
@@ -44,7 +56,11 @@ export class TopicAdmin {
 
   async endsOf(topics: string[]): Promise<TopicPartitionOffset[]> {
     const ends = topics.map(async (topic) =>
-      (await this.admin.fetchTopicOffsets(topic)).map(({ partition, high }) => ({ topic, partition, offset: high })),
+      (await onceLed(() => this.admin.fetchTopicOffsets(topic))).map(({ partition, high }) => ({
+        topic,
+        partition,
+        offset: high,
+      })),
     );
     return (await Promise.all(ends)).flat();
   }
@@ -63,14 +79,6 @@ export class TopicAdmin {
       waitForLeaders: false,
       topics: missing.map((topic) => topicConfig(topic, this.partitions)),
     });
-    for (let poll = 1; ; poll++) {
-      try {
-        await this.admin.fetchTopicMetadata({ topics: missing });
-        return;
-      } catch (error) {
-        if (poll === LEADER_POLLS) throw error;
-        await delay(100);
-      }
-    }
+    await onceLed(() => this.admin.fetchTopicMetadata({ topics: missing }));
   }
 }

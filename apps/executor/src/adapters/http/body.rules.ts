@@ -37,12 +37,15 @@ const contentOf = ({ base64, text = '' }: FileValue) => (base64 === undefined ? 
 
 function partsOf(name: string, value: Json, { file, type, style, explode }: BodyField): Part[] {
   if (file) {
-    return [value].flat().map(fileOf).map((one) => ({
-      name,
-      filename: one.filename || name,
-      type: one.content_type || (type ?? 'application/octet-stream'),
-      content: contentOf(one),
-    }));
+    return [value]
+      .flat()
+      .map(fileOf)
+      .map((one) => ({
+        name,
+        filename: one.filename || name,
+        type: one.content_type || (type ?? 'application/octet-stream'),
+        content: contentOf(one),
+      }));
   }
   if (style ?? explode !== undefined) {
     const pairs = new URLSearchParams(pairsOf(name, value, { style, explode }).join('&'));
