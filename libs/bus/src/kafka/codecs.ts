@@ -52,7 +52,7 @@ export const CODECS = {
   ZSTD: { pack: promisify(zstdCompress), unpack: (bytes) => promisify(zstdDecompress)(bytes, BOUNDED) },
   Snappy: {
     pack: snappyCompress,
-    unpack(bytes) {
+    unpack: (bytes) => {
       const blocks = snappyBlocks(bytes);
       checkSizes(blocks.map(snappySize));
       return Buffer.concat(blocks.map((block) => snappyDecompress(block)));
@@ -60,7 +60,7 @@ export const CODECS = {
   },
   LZ4: {
     pack: lz4Compress,
-    unpack(bytes) {
+    unpack: (bytes) => {
       checkSizes(lz4Sizes(bytes));
       return lz4Decompress(bytes);
     },
