@@ -1,6 +1,9 @@
 import { type Caller, reachError, type ReachError } from '@reach/contracts';
 import type { Tool } from './tool.ts';
 
+/** The domain that limits and stop-loss go by: the first part of the tool's name. */
+export const policyDomainOf = (tool: Tool): string => tool.name.split('.', 1)[0] ?? tool.name;
+
 /** Why this caller may not use the tool at all, whatever the arguments. Such a tool is not described to it either. */
 export function objectionToCaller(tool: Tool, caller: Caller): { rule: string; error: ReachError } | undefined {
   const forbid = (rule: string, message: string) => ({ rule, error: reachError('forbidden', message) });
@@ -9,6 +12,10 @@ export function objectionToCaller(tool: Tool, caller: Caller): { rule: string; e
   if (agent.require_user && caller.user === undefined) {
     return forbid('require_user', `The agent "${caller.agent}" must act for a user, and its token names none.`);
   }
+  if (!tool.isBuiltIn && agent.actions?.includes(tool.manifest.category) === false)
+    return forbid('actions', `The agent "${caller.agent}" may not ${tool.manifest.category}.`);
+  if (!tool.isBuiltIn && agent.domains?.includes(policyDomainOf(tool)) === false)
+    return forbid('domains', `${tool.name} is outside the domains of the agent "${caller.agent}".`);
   const held = tool.revision.scopesOf(caller);
   const missing = tool.manifest.auth_scopes.filter((scope) => !held.has(scope));
   if (!missing.length) return undefined;

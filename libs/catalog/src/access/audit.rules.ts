@@ -1,0 +1,49 @@
+import {
+  type AuditRecord,
+  type DecidedCall,
+  KIB,
+  parseStored,
+  type Resolution,
+  type Result,
+  stringifyJson,
+} from '@reach/contracts';
+import { fullArguments, resourceOf } from '../resource.rules.ts';
+import type { Tool } from '../tool.ts';
+import { redact } from './redaction.rules.ts';
+
+const MAX_ARGUMENTS_LENGTH = 64 * KIB;
+
+function argumentsOf(tool: Tool | undefined, call: DecidedCall) {
+  const shown = redact(tool, 'grant' in call ? fullArguments(call) : call.arguments);
+  const { length } = stringifyJson(shown);
+  return length > MAX_ARGUMENTS_LENGTH ? `[left out: ${length} characters]` : shown;
+}
+
+/** The audit's view of a call and of the result or resolution that the ledger holds for it. It has no output. */
+export function auditRecordOf(tool: Tool | undefined, call: DecidedCall, event: string): AuditRecord {
+  const { type, time, data } = parseStored<{ type: string; time: string; data: Result & Resolution }>(event);
+  const { caller, origin } = call;
+  const isResolution = type === 'reach.resolution';
+  return {
+    kind: isResolution ? 'resolution' : 'call',
+    time,
+    agent: caller.agent,
+    user: caller.user,
+    status: data.status,
+    request_id: call.id,
+    parent_id: origin.parent?.id,
+    session: call.session,
+    via: origin.via,
+    received_at: new Date(origin.receivedAt).toISOString(),
+    tool: call.tool,
+    arguments: argumentsOf(tool, call),
+    resource: tool && resourceOf(tool, call),
+    rule: 'grant' in call ? call.grant.rule : (call.refusal.rule ?? call.refusal.error.type),
+    revision: call.revision,
+    replayed: data.replayed,
+    error: data.error && { type: data.error.type, message: data.error.message },
+    approval: call.approval,
+    details: isResolution ? { by: data.by, operator: data.operator ?? null, note: data.note ?? null } : undefined,
+    trace_id: data.trace_id,
+  };
+}
