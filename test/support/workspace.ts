@@ -45,7 +45,7 @@ export const httpBackend = (url: string | string[], more = {}) => ({
 
 /** A tenant's files. Its agents `helpdesk` and `other` hold the scope `use`, with limits that are out of the way. */
 export function tenantFiles({ tenant = 'acme', tools, backends, roles = {}, agents = {}, ...settings }) {
-  const roomy = { roles: ['user'], limits: { calls_per_minute: 1e9, writes_before_approval: 1e9 } };
+  const roomy = { roles: ['user'], limits: { calls_per_minute: 1e9, writes_before_approval: 1e9, stop_loss: false } };
   return {
     [`${tenant}/tenant.yaml`]: {
       roles: { user: { scopes: ['use'] }, ...roles },

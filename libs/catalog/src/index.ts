@@ -1,4 +1,5 @@
 export * from './access.rules.ts';
+export * from './access/index.ts';
 export * from './address.rules.ts';
 export * from './alias.rules.ts';
 export * from './built-in/index.ts';
