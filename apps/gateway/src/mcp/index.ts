@@ -1,3 +1,6 @@
 import type { Feature } from '@reach/service';
+import { McpCalls } from './mcp-calls.ts';
+import { McpController } from './mcp.controller.ts';
+import { ResourceMetadataController } from './resource-metadata.controller.ts';
 
-export const mcp: Feature = {};
+export const mcp: Feature = { controllers: [McpController, ResourceMetadataController], providers: [McpCalls] };

@@ -1,4 +1,5 @@
 import type { Feature } from '@reach/service';
+import { EventsController } from './events.controller.ts';
 import { HandOvers } from './hand-overs.ts';
 import { pendingSchema, PendingStore } from './pending.store.ts';
 import { RequestDesk } from './request-desk.ts';
@@ -6,7 +7,7 @@ import { RequestsController } from './requests.controller.ts';
 import { Watches } from './watches.ts';
 
 export const requests: Feature = {
-  controllers: [RequestsController],
+  controllers: [EventsController, RequestsController],
   providers: [HandOvers, PendingStore, RequestDesk, Watches],
   schemas: [pendingSchema],
 };

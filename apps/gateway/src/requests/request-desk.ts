@@ -3,6 +3,7 @@ import {
   type Caller,
   eventData,
   idConflict,
+  Identifier,
   type Origin,
   parseStored,
   Problem,
@@ -25,6 +26,11 @@ export interface Reply {
 }
 
 export const noSuchRequest = (): Problem => new Problem('not_found', 'You have no request with this id.');
+
+export function checkedId(id: string): string {
+  if (!Identifier.safeParse(id).success) throw noSuchRequest();
+  return id;
+}
 
 const awaitsPerson = ({ event }: RequestState): boolean =>
   event !== null && parseStored<Progress>(eventData(event)).status === 'awaiting_approval';
@@ -85,13 +91,7 @@ export class RequestDesk {
     const until = Date.now() + waitMs;
     return this.watches.during(key, async (watch) => {
       for (;;) {
-        const handOver = this.handOvers.find(key);
-        let state = await this.states.find(key);
-        if (!state && handOver) {
-          await this.handOvers.store(handOver);
-          state = await this.states.find(key);
-        }
-        if (!isOwnState(state, caller)) throw noSuchRequest();
+        const state = await this.stateOf(caller, id);
         if (state.settled || Date.now() >= until || this.lifecycle.stopping) {
           return replyFor(state, { request_id: id, agent: caller.agent, user: caller.user });
         }
@@ -99,9 +99,22 @@ export class RequestDesk {
       }
     });
   }
+
+  /** Throws `not_found` unless the request is this caller's. */
+  async stateOf(caller: Caller, id: string): Promise<RequestState> {
+    const key = requestKey({ caller, id });
+    const handOver = this.handOvers.find(key);
+    let state = await this.states.find(key);
+    if (!state && handOver) {
+      await this.handOvers.store(handOver);
+      state = await this.states.find(key);
+    }
+    if (!isOwnState(state, caller)) throw noSuchRequest();
+    return state;
+  }
 }
 
-const replyFor = ({ settled, event }: RequestState, subject: Omit<Progress, 'status' | 'trace_id'>): Reply => ({
+export const replyFor = ({ settled, event }: RequestState, subject: Omit<Progress, 'status' | 'trace_id'>): Reply => ({
   settled,
   body: event === null ? stringifyJson({ ...subject, status: 'running' }) : eventData(event),
 });

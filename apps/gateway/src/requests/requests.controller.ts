@@ -1,32 +1,19 @@
 import { Controller, Get, Header, Param, Post, Req, Res } from '@nestjs/common';
-import {
-  acceptCall,
-  type Caller,
-  eventData,
-  HttpCall,
-  Identifier,
-  Problem,
-  requestKey,
-  RouteCall,
-} from '@reach/contracts';
-import { isOwnState, RequestStates } from '@reach/status';
+import { acceptCall, type Caller, eventData, HttpCall, Problem, RouteCall } from '@reach/contracts';
 import { Trace } from '@reach/telemetry';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { DEFAULT_WAIT_S, sendReply, waitMsOf } from './reply.ts';
-import { noSuchRequest, RequestDesk } from './request-desk.ts';
+import { checkedId, RequestDesk } from './request-desk.ts';
 
 const CompiledCall = z.compile(HttpCall);
 
 @Controller('v1')
 @Authenticated()
 export class RequestsController {
-  constructor(
-    private readonly desk: RequestDesk,
-    private readonly states: RequestStates,
-  ) {}
+  constructor(private readonly desk: RequestDesk) {}
 
   @Post('calls')
   call(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
@@ -48,20 +35,14 @@ export class RequestsController {
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    sendReply(reply, id, await this.desk.lookUp(caller, checked(id), waitMsOf(request, 0)));
+    sendReply(reply, id, await this.desk.lookUp(caller, checkedId(id), waitMsOf(request, 0)));
   }
 
   @Get('requests/:id/resolution')
   @Header('content-type', 'application/json')
   async resolution(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<string> {
-    const state = await this.states.find(requestKey({ caller, id: checked(id) }));
-    if (!isOwnState(state, caller)) throw noSuchRequest();
+    const state = await this.desk.stateOf(caller, checkedId(id));
     if (!state.resolution) throw new Problem('not_found', 'The request has no resolution.');
     return eventData(state.resolution);
   }
-}
-
-function checked(id: string): string {
-  if (!Identifier.safeParse(id).success) throw noSuchRequest();
-  return id;
 }
