@@ -5,7 +5,7 @@ import { log } from '@reach/telemetry';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { STATUS_CODES } from 'node:http';
 
-function toProblem(error: unknown, request: FastifyRequest): Problem {
+export function toProblem(error: unknown, request?: FastifyRequest): Problem {
   if (error instanceof Problem) return error;
   if (isTransient(error)) {
     return new Problem(
@@ -15,9 +15,9 @@ function toProblem(error: unknown, request: FastifyRequest): Problem {
   }
   const status =
     error instanceof HttpException ? error.getStatus() : ((error as { statusCode?: number }).statusCode ?? 500);
-  if (status === 413) return tooLarge(request.routeOptions.bodyLimit);
+  if (status === 413) return tooLarge(request?.routeOptions.bodyLimit);
   if (status < 500) return new Problem(status === 404 ? 'not_found' : 'invalid_request', (error as Error).message);
-  log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
+  log.error({ err: error, route: request?.routeOptions.url }, 'a request failed');
   return new Problem('internal_error', 'The request could not be handled. The log has the cause.');
 }
 
@@ -29,10 +29,14 @@ export class ProblemFilter implements ExceptionFilter {
     const { reason, message } = toProblem(error, http.getRequest());
     const status = PROBLEM_STATUS[reason];
     const reply = http.getResponse<FastifyReply>();
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    if (status === 401) reply.header('www-authenticate', this.challengeFor(http.getRequest()));
     reply
       .code(status)
       .type('application/problem+json')
       .send({ title: STATUS_CODES[status], status, reason, detail: message });
+  }
+
+  protected challengeFor(_request: FastifyRequest): string {
+    return 'Bearer';
   }
 }
