@@ -14,7 +14,7 @@ const DEFAULTS = {
 /** The tool's own settings, then its backend's, then its tenant's, then the defaults. */
 export const tuningOf = oncePer((tool: Tool): Required<Tuning> => ({
   ...DEFAULTS,
-  timeout_ms: tool.isWrite ? 15_000 : 5000,
+  timeout_ms: tool.isWrite || tool.manifest.sql ? 15_000 : 5000,
   ...tool.revision.settings.execution,
   ...tool.backend?.execution,
   ...tool.manifest.execution,

@@ -19,6 +19,11 @@ export interface Answer {
   body: Json;
   /** Why there is no body, if the backend sent one that can't be used. */
   unusable?: string;
+  /**
+   * Set when the backend works and turned the call down, whatever the status says. `doubtful` may have had an effect.
+   * `stale` was for a token or session that has expired, and the next attempt gets a new one.
+   */
+  refusal?: 'clean' | 'doubtful' | 'stale';
 }
 
 /** One attempt, as the adapter that makes it sees it. */
@@ -28,6 +33,8 @@ export interface Exchange {
   sending(): void;
   /** Called when nobody waits for the answer any more. */
   onAbandon(abort: () => void): void;
+  /** Names a secret that the backend is given. It is removed from whatever the attempt answers or throws. */
+  hide(secret: string): void;
 }
 
 /** Reaches one backend. It makes one attempt: timeouts, retries, failover and breakers are written once, above it. */
@@ -40,8 +47,12 @@ export interface Adapter {
   send(endpoint: string, request: BackendRequest, exchange: Exchange): Promise<Answer>;
   /** Must change nothing. A status below 500 passes. */
   probe(endpoint: string, exchange: Exchange): Promise<Answer>;
+  /** For `reach doctor`: a probe with credentials. */
+  examine?(endpoint: string, request: BackendRequest, exchange: Exchange): Promise<Answer>;
   close(): Promise<void>;
 }
+
+export const ok = (body: Json): Answer => ({ status: 200, headers: {}, body });
 
 /** Thrown before sending, for a fault in the configuration that trying again can't cure. The agent sees the message. */
 export class Misconfigured extends Error {}

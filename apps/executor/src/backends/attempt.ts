@@ -1,5 +1,6 @@
-import { AddressRefused } from '@reach/catalog';
+import { AddressRefused, MissingSecret } from '@reach/catalog';
 import { type Answer, type Exchange, Misconfigured } from '../adapters/adapter.ts';
+import { redactAnswer, redactText } from '../adapters/redact.rules.ts';
 
 /** What came of one attempt, as far as anyone can know. */
 export type Attempt =
@@ -14,10 +15,14 @@ export function rootCause(error: Error): string {
   return typeof error.cause === 'string' ? error.cause : `${error.name}: ${error.message}`;
 }
 
+const isMisconfiguration = (error: Error) =>
+  error instanceof Misconfigured || error instanceof AddressRefused || error instanceof MissingSecret;
+
 class TimedExchange implements Exchange {
   sent = false;
   private givenUp = false;
   private abort?: () => void;
+  private secrets?: string[];
 
   constructor(readonly traceparent: string) {}
 
@@ -28,6 +33,18 @@ class TimedExchange implements Exchange {
 
   onAbandon(abort: () => void): void {
     this.abort = abort;
+  }
+
+  hide(secret: string): void {
+    if (secret && !(this.secrets ??= []).includes(secret)) this.secrets.push(secret);
+  }
+
+  cleanAnswer(answer: Answer): Answer {
+    return this.secrets ? redactAnswer(answer, this.secrets) : answer;
+  }
+
+  cleanError(error: Error): Error {
+    return this.secrets ? new Error(error.message, { cause: redactText(rootCause(error), this.secrets) }) : error;
   }
 
   /** Nothing more is sent after this, but an answer may still come. */
@@ -54,7 +71,7 @@ export function attempt(
 ): Promise<Attempt> {
   const exchange = new TimedExchange(traceparent);
   return new Promise((resolve) => {
-    const answer = Promise.try(send, exchange);
+    const answer = Promise.try(send, exchange).then((answered) => exchange.cleanAnswer(answered));
     const timer = setTimeout(() => {
       exchange.giveUp();
       const listenMs = exchange.sent ? lingerMs() : 0;
@@ -71,16 +88,10 @@ export function attempt(
     };
     answer.then(
       (answered) => finish({ kind: 'answered', answer: answered }),
-      (cause: Error) =>
-        finish(
-          exchange.sent
-            ? { kind: 'lost', cause }
-            : {
-                kind: 'unsent',
-                cause,
-                misconfigured: cause instanceof Misconfigured || cause instanceof AddressRefused,
-              },
-        ),
+      (error: Error) => {
+        const cause = exchange.cleanError(error);
+        finish(exchange.sent ? { kind: 'lost', cause } : { kind: 'unsent', cause, misconfigured: isMisconfiguration(error) });
+      },
     );
   });
 }

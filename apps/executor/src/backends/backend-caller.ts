@@ -64,6 +64,7 @@ export class BackendCaller {
     const tried: Endpoint[] = [];
     let outcome = job.before;
     let sign: Sign | undefined;
+    let renewals = 0;
     try {
       for (let retries = 0; ;) {
         const obstacle = await this.obstacleTo(job);
@@ -77,7 +78,7 @@ export class BackendCaller {
 
         // Failing over costs the backend nothing, so it needs no pause and uses up no retry.
         const canFailOver = !verdict.sent && verdict.curable && tried.length < backend.endpoints.length;
-        if (canFailOver) continue;
+        if (canFailOver || (verdict.stale && isSafeToResend(tool) && !renewals++)) continue;
         const pauseMs = retryPauseMs(tool, verdict, retries++, job.deadline - Date.now(), Math.random());
         if (pauseMs === undefined || !(await this.pause(job, pauseMs)) || breaker.isOpen) return { ...run, outcome };
       }

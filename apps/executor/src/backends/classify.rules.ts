@@ -15,6 +15,8 @@ export interface Verdict {
   curable: boolean;
   sent: boolean;
   retryAfterMs?: number;
+  /** The backend's token or session had expired, and the next attempt gets a new one. */
+  stale?: boolean;
 }
 
 const CURABLE_STATUSES = new Set([429, 502, 503, 504]);
@@ -43,11 +45,25 @@ function errorForStatus(status: number): ReachError {
   );
 }
 
+function errorFor({ status, refusal }: Answer): ReachError {
+  if (!refusal) return errorForStatus(status);
+  return refusal === 'stale'
+    ? reachError('backend_error', 'The backend no longer accepts its token or session; a new call gets a new one.', {
+        dimension: 'permission',
+        retryable: true,
+      })
+    : reachError('backend_error', 'The backend refused the call.');
+}
+
+const mayHaveActedOn = ({ status, refusal }: Answer): boolean =>
+  // A redirect after a write often means that it was done.
+  refusal ? refusal === 'doubtful' : status < 400 || status >= 500;
+
 const failure = (tool: Tool, error: ReachError, mayHaveActed: boolean): Outcome =>
   tool.isWrite && mayHaveActed ? unknown(error) : { status: 'failed', error };
 
 function classifyAnswer(tool: Tool, args: JsonObject, answer: Answer, now: number): Verdict {
-  const { status, headers, body, unusable } = answer;
+  const { status, headers, body, unusable, refusal } = answer;
   const rule = errorRulesOf(tool).find(({ matches }) => matches({ args, headers, body, status: BigInt(status) }));
   if (!rule && status >= 200 && status < 300) {
     const outcome: Outcome = unusable ? { status: 'succeeded', unusable } : { status: 'succeeded', output: body };
@@ -63,18 +79,18 @@ function classifyAnswer(tool: Tool, args: JsonObject, answer: Answer, now: numbe
         retryable: curable,
         message: rule.message ?? `The backend answered: ${rule.type}.`,
       }
-    : errorForStatus(status);
-  // A redirect after a write often means that it was done.
-  const mayHaveActed = rule ? rule.effect === 'unknown' : status < 400 || status >= 500;
+    : errorFor(answer);
+  const mayHaveActed = rule ? rule.effect === 'unknown' : mayHaveActedOn(answer);
   return {
     outcome: failure(
       tool,
       { ...error, ...(retryAfterMs !== undefined && { retry_after_ms: retryAfterMs }) },
       mayHaveActed,
     ),
-    sign: status >= 500 && (!rule || curable) ? 'fault' : 'neutral',
+    sign: status >= 500 && !refusal && (!rule || curable) ? 'fault' : 'neutral',
     curable,
     retryAfterMs,
+    stale: refusal === 'stale',
     sent: true,
   };
 }

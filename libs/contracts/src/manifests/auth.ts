@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { HOUR_MS } from '../limits.ts';
 import { JsonPointer, Milliseconds, SecretRef } from './common.ts';
 
-const TextOrSecret = z.union([z.string(), SecretRef], 'must be text, or { secret: name }');
+export const TextOrSecret = z.union([z.string(), SecretRef], 'must be text, or { secret: name }');
 export type TextOrSecret = z.infer<typeof TextOrSecret>;
 
 const HeaderName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be the name of an HTTP header');
