@@ -13,6 +13,16 @@ export const PRIVATE_NETWORKS = [
 ];
 
 const NEVER = new Set(['linkLocal', 'unspecified', 'multicast', 'broadcast']);
+/** Clouds' metadata services that are in a private range instead of the link-local one. */
+const METADATA = new Set(['fd00:ec2::254', 'fd20:ce::254', '100.100.100.200']);
+const GLOBAL_UNICAST = ipaddr.parseCIDR('2000::/3');
+
+export interface Server {
+  ip: string;
+  port: number;
+}
+
+const canonical = (ip: string) => ipaddr.process(ip.replace(/%.*/, ''));
 
 /** An address alone is a network of one. Throws on anything else. */
 export function parseNetwork(text: string): Network {
@@ -24,6 +34,8 @@ export function parseNetwork(text: string): Network {
 /** Where a tenant's URL may lead. It is asked about the address that is dialled, so a name can't lie. */
 export class AddressRule {
   private readonly networks: Network[];
+  private localAddresses = new Set<string>();
+  private ownServers = new Set<string>();
 
   constructor(
     allowedNetworks: string[],
@@ -33,13 +45,29 @@ export class AddressRule {
     this.networks = allowedNetworks.map(parseNetwork);
   }
 
+  /** The installation's servers and services, and this machine's addresses, all of which lead to the same ports. */
+  setOwn(servers: Server[], localAddresses: string[]): void {
+    this.localAddresses = new Set(localAddresses.map((ip) => canonical(ip).toString()));
+    this.ownServers = new Set(servers.map(({ ip, port }) => `${this.machineAt(ip)} ${port}`));
+  }
+
   /** Why the address may not be dialled, if it may not. */
   objectionTo(ip: string, port: number): string | undefined {
-    const address = ipaddr.process(ip);
+    const address = canonical(ip);
     const range = address.range();
-    if (NEVER.has(range)) return `${ip} is a link-local or reserved address`;
-    if (range === 'loopback' && this.ownPorts.has(port)) return `port ${port} belongs to Agent-Reach itself`;
-    const isListed = this.networks.some((network) => network[0].kind() === address.kind() && address.match(network));
-    return range === 'unicast' || isListed ? undefined : `${ip} is a private address outside REACH_ALLOWED_NETWORKS`;
+    if (NEVER.has(range) || METADATA.has(address.toString())) return `${ip} is a link-local or reserved address`;
+    const machine = this.machineAt(ip);
+    if ((machine === 'local' && this.ownPorts.has(port)) || this.ownServers.has(`${machine} ${port}`))
+      return `port ${port} belongs to Agent-Reach itself`;
+    const isIn = (network: Network) => network[0].kind() === address.kind() && address.match(network);
+    const isPublic = range === 'unicast' && (address.kind() === 'ipv4' || isIn(GLOBAL_UNICAST));
+    return isPublic || this.networks.some(isIn)
+      ? undefined
+      : `${ip} is a private address outside REACH_ALLOWED_NETWORKS`;
+  }
+
+  private machineAt(ip: string): string {
+    const address = canonical(ip);
+    return address.range() === 'loopback' || this.localAddresses.has(address.toString()) ? 'local' : address.toString();
   }
 }

@@ -17,6 +17,10 @@ export function numberParameters(query: string): { text: string; names: string[]
 }
 
 export const fieldsOf = (table: SqlTable): [name: string, SqlField][] =>
-  Object.entries(table.fields).map(([name, field]) => [name, typeof field === 'string' ? { description: field, fuzzy: true } : field]);
+  Object.entries(table.fields).map(([name, field]) => [
+    name,
+    typeof field === 'string' ? { description: field, fuzzy: true } : field,
+  ]);
 
-export const valuesOf = ({ values }: SqlField): string[] | undefined => (Array.isArray(values) ? values : values && Object.keys(values));
+export const valuesOf = ({ values }: SqlField): string[] | undefined =>
+  Array.isArray(values) ? values : values && Object.keys(values);

@@ -30,7 +30,8 @@ export function redactAnswer(answer: Answer, secrets: string[]): Answer {
   const clean = (value: Json): Json => {
     if (typeof value === 'string') return secrets.includes(value) ? MARK : redact(value);
     if (Array.isArray(value)) return value.map(clean);
-    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), clean(item)]));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), clean(item)]));
     const isNumber = typeof value === 'number' || typeof value === 'bigint';
     return isNumber && `${value}`.length >= DISTINCTIVE_LENGTH && secrets.includes(`${value}`) ? MARK : value;
   };

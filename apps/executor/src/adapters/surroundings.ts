@@ -19,7 +19,9 @@ export class Surroundings {
   }
 
   async revealAll(values: Record<string, TextOrSecret>, exchange: Exchange): Promise<Record<string, string>> {
-    const entries = Object.entries(values).map(async ([name, value]) => [name, await this.reveal(value, exchange)] as const);
+    const entries = Object.entries(values).map(
+      async ([name, value]) => [name, await this.reveal(value, exchange)] as const,
+    );
     return Object.fromEntries(await Promise.all(entries));
   }
 }

@@ -90,7 +90,9 @@ export function attempt(
       (answered) => finish({ kind: 'answered', answer: answered }),
       (error: Error) => {
         const cause = exchange.cleanError(error);
-        finish(exchange.sent ? { kind: 'lost', cause } : { kind: 'unsent', cause, misconfigured: isMisconfiguration(error) });
+        finish(
+          exchange.sent ? { kind: 'lost', cause } : { kind: 'unsent', cause, misconfigured: isMisconfiguration(error) },
+        );
       },
     );
   });

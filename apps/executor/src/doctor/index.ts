@@ -1,3 +1,4 @@
 import type { Feature } from '@reach/service';
+import { DoctorHandler } from './doctor.handler.ts';
 
-export const doctor: Feature = {};
+export const doctor: Feature = { controllers: [DoctorHandler] };

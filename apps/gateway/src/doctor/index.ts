@@ -1,3 +1,4 @@
 import type { Feature } from '@reach/service';
+import { DoctorController } from './doctor.controller.ts';
 
-export const doctor: Feature = {};
+export const doctor: Feature = { controllers: [DoctorController] };

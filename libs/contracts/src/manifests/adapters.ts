@@ -6,6 +6,7 @@ import { HttpBinding } from './http.ts';
 import { Pagination } from './pagination.ts';
 import { SqlBackend, SqlBinding } from './sql.ts';
 
+export * from '../doctor.ts';
 export * from './auth.ts';
 export * from './pagination.ts';
 export * from './sql.ts';
@@ -46,10 +47,6 @@ export const Backend = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('function'), ...overHttp }),
 ]);
 export type Backend = z.infer<typeof Backend>;
-
-/** The text of each documents backend's files, by path. It travels in the revision, so an executor reads no folder. */
-export const Documents = z.record(z.string(), z.record(z.string(), z.string()));
-export type Documents = z.infer<typeof Documents>;
 
 /** A name without a prefix. */
 export const XML_NAME = /^[\p{L}_][\p{L}\d_.-]*$/u;

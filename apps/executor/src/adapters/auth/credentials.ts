@@ -51,7 +51,9 @@ export class Credentials {
   }
 
   private async withToken(grant: Grant, header: string, prefix: string, exchange: Exchange): Promise<Proof> {
-    const token = await this.tokens.get(grant.holder, async () => requestToken(await grant.request(), this.around.addresses));
+    const token = await this.tokens.get(grant.holder, async () =>
+      requestToken(await grant.request(), this.around.addresses),
+    );
     exchange.hide(token);
     return { headers: { [header]: prefix + token }, noteRefusal: () => this.tokens.noteRefusal(grant.holder, token) };
   }

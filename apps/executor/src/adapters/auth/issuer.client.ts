@@ -34,7 +34,9 @@ export async function requestToken(request: TokenRequest, addresses: AddressRule
 
   const value = valueAt(answer, pointers.token);
   if (typeof value !== 'string' || !value)
-    throw new Misconfigured("The backend's login gave no token.", { cause: `${cause}, with no text at ${pointers.token}` });
+    throw new Misconfigured("The backend's login gave no token.", {
+      cause: `${cause}, with no text at ${pointers.token}`,
+    });
   const seconds = Number(valueAt(answer, pointers.expiresIn));
   return { value, lifeMs: seconds > 0 ? seconds * SECOND_MS : defaultLifeMs };
 }

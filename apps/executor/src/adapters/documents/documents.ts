@@ -24,11 +24,15 @@ export class DocumentsAdapter implements Adapter {
 
   async send(_endpoint: string, { tool, arguments: args }: BackendRequest): Promise<Answer> {
     const { backend, documents } = tool.manifest;
-    const { passages, index } = libraryOf(tool.revision.definition.documents[backend] ?? {});
+    const { passages, index } = libraryOf(tool.revision.definition.documents?.[backend] ?? {});
     const folder = documents?.under?.replace(/\/?$/, '/') ?? '';
-    const scores = index.scores(asText(args.query ?? '')).map((score, at) => (passages[at]?.source.startsWith(folder) ? score : 0));
+    const scores = index
+      .scores(asText(args.query ?? ''))
+      .map((score, at) => (passages[at]?.source.startsWith(folder) ? score : 0));
     const limit = Math.min(Math.max(1, Math.trunc(Number(args.limit ?? documents?.limit)) || 1), MAX_PASSAGES);
-    return ok({ passages: best(scores, limit).map((at) => ({ ...passages[at], score: Number(scores[at]?.toFixed(3)) })) });
+    return ok({
+      passages: best(scores, limit).map((at) => ({ ...passages[at], score: Number(scores[at]?.toFixed(3)) })),
+    });
   }
 
   probe = async () => ok(null);

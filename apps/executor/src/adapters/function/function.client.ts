@@ -11,7 +11,12 @@ export class FunctionAdapter extends HttpBackend implements Adapter {
   send(endpoint: string, call: BackendRequest, exchange: Exchange): Promise<Answer> {
     const { arguments: args, caller, idempotencyKey, callbackUrl } = call;
     const { tenant, agent, user, roles } = caller;
-    const body = stringifyJson({ arguments: args, caller: { tenant, agent, user, roles }, idempotencyKey, callbackUrl });
+    const body = stringifyJson({
+      arguments: args,
+      caller: { tenant, agent, user, roles },
+      idempotencyKey,
+      callbackUrl,
+    });
     const request = { method: 'POST', path: pathOf(call), headers: { 'content-type': 'application/json' }, body };
     return this.request(endpoint, this.below(endpoint, request), call, exchange);
   }

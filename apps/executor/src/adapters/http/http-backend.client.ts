@@ -51,12 +51,19 @@ export class HttpBackend {
   }
 
   /** The path starts at the origin. A read follows redirects within it; a write is sent once. */
-  protected async request(endpoint: string, first: HttpRequest, call: BackendRequest, exchange: Exchange): Promise<Reply> {
+  protected async request(
+    endpoint: string,
+    first: HttpRequest,
+    call: BackendRequest,
+    exchange: Exchange,
+  ): Promise<Reply> {
     const { pool, url } = this.siteOf(endpoint);
     const proof = this.credentials.isEmpty ? undefined : await this.credentials.proofFor(call.caller, exchange);
     for (let request = first, redirects = 0; ; redirects++) {
       const { path, headers } = request;
-      const proven = proof ? { ...request, path: pathWith(path, proof), headers: headersWith(headers, proof) } : request;
+      const proven = proof
+        ? { ...request, path: pathWith(path, proof), headers: headersWith(headers, proof) }
+        : request;
       const answer = await dispatch(pool, proven, tuningOf(call.tool).max_response_bytes, exchange);
       if (answer.status === 401 && proof?.noteRefusal) {
         proof.noteRefusal();

@@ -28,9 +28,15 @@ export class HttpAdapter extends HttpBackend implements Adapter {
   }
 
   /** Gathers pages up to the limits on pages and bytes, and says whether there are more. */
-  private async collect(endpoint: string, pagination: Pagination, call: BackendRequest, exchange: Exchange): Promise<Answer> {
+  private async collect(
+    endpoint: string,
+    pagination: Pagination,
+    call: BackendRequest,
+    exchange: Exchange,
+  ): Promise<Answer> {
     const pages: Json[][] = [];
-    const gathered = (more: boolean, next?: Json) => ok({ items: pages.flat(), more, ...(next !== undefined && { next }) });
+    const gathered = (more: boolean, next?: Json) =>
+      ok({ items: pages.flat(), more, ...(next !== undefined && { next }) });
     let args = call.arguments;
     let request = this.below(endpoint, buildRequest(call));
     let bytesLeft = tuningOf(call.tool).max_response_bytes;

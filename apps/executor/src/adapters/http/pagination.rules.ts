@@ -27,7 +27,8 @@ export function itemsOf(pagination: Pagination, body: Json): Json[] | undefined 
 export function nextPage(pagination: Pagination, args: JsonObject, page: Answer, count: number): NextPage | undefined {
   if (pagination.has_more && valueAt(page.body, pagination.has_more) === false) return undefined;
   if (pagination.style === 'link' || pagination.style === 'url') {
-    const url = pagination.style === 'url' ? valueAt(page.body, pagination.next) : nextLink(page.headers.link?.toString() ?? '');
+    const url =
+      pagination.style === 'url' ? valueAt(page.body, pagination.next) : nextLink(page.headers.link?.toString() ?? '');
     return url && typeof url === 'string' ? { url } : undefined;
   }
   const { argument } = pagination;
@@ -37,5 +38,7 @@ export function nextPage(pagination: Pagination, args: JsonObject, page: Answer,
     return cursor === '' || cursor === false ? undefined : at(cursor);
   }
   if (!count) return undefined;
-  return at(pagination.style === 'page' ? Number(args[argument] ?? pagination.first) + 1 : Number(args[argument] ?? 0) + count);
+  return at(
+    pagination.style === 'page' ? Number(args[argument] ?? pagination.first) + 1 : Number(args[argument] ?? 0) + count,
+  );
 }

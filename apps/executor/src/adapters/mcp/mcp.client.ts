@@ -33,7 +33,13 @@ export class McpAdapter extends HttpBackend implements Adapter {
     await super.close();
   }
 
-  private async inSession(endpoint: string, call: BackendRequest, exchange: Exchange, run: boolean, isFirstTry = true): Promise<Answer> {
+  private async inSession(
+    endpoint: string,
+    call: BackendRequest,
+    exchange: Exchange,
+    run: boolean,
+    isFirstTry = true,
+  ): Promise<Answer> {
     const { McpSession, Refused } = await import('./session.client.ts');
     const proof = await this.credentials.proofFor(call.caller, exchange);
     const key = digest(endpoint, call.caller.agent, call.caller.user);
@@ -58,7 +64,9 @@ export class McpAdapter extends HttpBackend implements Adapter {
       if (isStale && isFirstTry) return this.inSession(endpoint, call, exchange, run, false);
       // The tool was not called, so this must not count as its answer.
       const isPassing = error.answer.status >= 500 || status === 429;
-      throw isPassing ? error : new Misconfigured(`The upstream server refused a session (HTTP ${status}).`, { cause: error });
+      throw isPassing
+        ? error
+        : new Misconfigured(`The upstream server refused a session (HTTP ${status}).`, { cause: error });
     }
   }
 }

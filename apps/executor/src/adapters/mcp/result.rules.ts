@@ -11,7 +11,9 @@ const NOT_RUN = new Set([-32700, -32600, -32601, -32602]);
 export function forTheWire(value: Json): unknown {
   if (typeof value === 'bigint') return JSON.rawJSON(`${value}`);
   if (Array.isArray(value)) return value.map(forTheWire);
-  return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, forTheWire(item)])) : value;
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, forTheWire(item)]))
+    : value;
 }
 
 /** The SDK rounds long integers, so they are read again from the response: JSON, or server-sent events. */
@@ -29,7 +31,9 @@ export function answerOf({ content, structuredContent, isError }: CallToolResult
   const text = texts.join('\n');
   if (isError) return { status: 422, headers: {}, body: { message: text }, refusal: 'doubtful' };
   if (structuredContent !== undefined) return ok(exactContent(response) ?? (structuredContent as Json));
-  return texts.length === content.length ? { ...ok(null), ...readBody(Buffer.from(text)) } : ok({ content: content as Json });
+  return texts.length === content.length
+    ? { ...ok(null), ...readBody(Buffer.from(text)) }
+    : ok({ content: content as Json });
 }
 
 export const answerToError = (code: number, message: string): Answer => ({

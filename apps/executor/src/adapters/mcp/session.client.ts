@@ -42,7 +42,9 @@ export class McpSession {
     public proof: Proof,
   ) {
     this.url = new URL(endpoint);
-    this.transport = new StreamableHTTPClientTransport(this.url, { fetch: (url, init) => this.fetch(new URL(url), init ?? {}) });
+    this.transport = new StreamableHTTPClientTransport(this.url, {
+      fetch: (url, init) => this.fetch(new URL(url), init ?? {}),
+    });
   }
 
   get hasState(): boolean {
@@ -51,15 +53,22 @@ export class McpSession {
 
   /** The upstream tool, if it still is what the manifest pinned. */
   async pinnedTool({ tool }: BackendRequest): Promise<Tool> {
-    if (!this.listed || Date.now() - this.listed.at > LIST_FRESH_MS) this.listed = { at: Date.now(), tools: this.list() };
+    if (!this.listed || Date.now() - this.listed.at > LIST_FRESH_MS)
+      this.listed = { at: Date.now(), tools: this.list() };
     const { mcp } = tool.manifest;
     const upstream = (await this.listed.tools).find(({ name }) => name === mcp?.tool);
     if (upstream && mcpFingerprint(upstream) === mcp?.fingerprint) return upstream;
     const change = upstream ? 'has changed the schema of' : 'no longer offers';
-    throw new Misconfigured(`The upstream server ${change} ${tool.name}. An operator must review it with reach import mcp.`);
+    throw new Misconfigured(
+      `The upstream server ${change} ${tool.name}. An operator must review it with reach import mcp.`,
+    );
   }
 
-  async call(upstream: Tool, { tool, arguments: args, idempotencyKey }: BackendRequest, exchange: Exchange): Promise<Answer> {
+  async call(
+    upstream: Tool,
+    { tool, arguments: args, idempotencyKey }: BackendRequest,
+    exchange: Exchange,
+  ): Promise<Answer> {
     const stop = new AbortController();
     exchange.onAbandon(() => stop.abort(new Error('abandoned')));
     const maxBytes = tuningOf(tool).max_response_bytes;
@@ -73,7 +82,10 @@ export class McpSession {
       if (response.status >= 400) throw await refusalIn(response);
       if (!response.body) return response;
       const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
-        transform: (chunk, controller) => controller.enqueue(chunks[chunks.push(chunk) - 1]),
+        transform(chunk, controller) {
+          chunks.push(chunk);
+          controller.enqueue(chunk);
+        },
       });
       // The SDK would wait out its timeout on a stream that broke.
       response.body.pipeTo(writable).catch((error: unknown) => stop.abort(error));
@@ -81,7 +93,11 @@ export class McpSession {
     };
     try {
       const { traceparent } = exchange;
-      const params = { name: upstream.name, arguments: forTheWire(args) as Record<string, unknown>, _meta: { traceparent } };
+      const params = {
+        name: upstream.name,
+        arguments: forTheWire(args) as Record<string, unknown>,
+        _meta: { traceparent },
+      };
       const result = await watched.run(watch, () =>
         this.client.callTool(params, {
           signal: stop.signal,
@@ -124,7 +140,10 @@ export class McpSession {
     const watch = watched.getStore();
     if (watch) return watch(target, proven);
     try {
-      const response = await guardedFetch(this.addresses)(target, { ...proven, signal: AbortSignal.timeout(SETUP_TIMEOUT_MS) });
+      const response = await guardedFetch(this.addresses)(target, {
+        ...proven,
+        signal: AbortSignal.timeout(SETUP_TIMEOUT_MS),
+      });
       this.failure = response.status >= 400 ? await refusalIn(response.clone()) : undefined;
       return response;
     } catch (error) {

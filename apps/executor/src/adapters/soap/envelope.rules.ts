@@ -13,7 +13,8 @@ const ENVELOPES: Record<string, string> = {
 const WSS = 'http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss';
 
 /** The message was at fault, and was not processed. */
-const SENDER_FAULT = /^(Client|Sender|VersionMismatch|MustUnderstand|DataEncodingUnknown|FailedAuthentication|InvalidSecurity\w*)(\.|$)/;
+const SENDER_FAULT =
+  /^(Client|Sender|VersionMismatch|MustUnderstand|DataEncodingUnknown|FailedAuthentication|InvalidSecurity\w*)(\.|$)/;
 
 const securityHeader = ({ username = '', password = '' }: Record<string, string>) =>
   `<soap:Header><wsse:Security xmlns:wsse="${WSS}-wssecurity-secext-1.0.xsd"><wsse:UsernameToken>` +
@@ -28,7 +29,11 @@ function headersFor(version: string, action: string): Record<string, string> {
 }
 
 /** Document/literal: the operation's element holds the arguments. */
-export function buildSoapRequest(backend: SoapBackend, call: BackendRequest, login?: Record<string, string>): HttpRequest {
+export function buildSoapRequest(
+  backend: SoapBackend,
+  call: BackendRequest,
+  login?: Record<string, string>,
+): HttpRequest {
   const { soap, input_schema: schema } = call.tool.manifest;
   if (!soap) throw new Error(`${call.tool.name} has no soap binding`);
   const { operation, action, path = '', namespace = backend.namespace } = soap;

@@ -25,7 +25,12 @@ export class SoapAdapter extends HttpBackend implements Adapter {
     const { soap } = this;
     const { buildSoapRequest, readSoapAnswer } = await import('./envelope.rules.ts');
     const login = soap.ws_security && (await this.around.revealAll(soap.ws_security, exchange));
-    const answer = await this.request(endpoint, this.below(endpoint, buildSoapRequest(soap, call, login)), call, exchange);
+    const answer = await this.request(
+      endpoint,
+      this.below(endpoint, buildSoapRequest(soap, call, login)),
+      call,
+      exchange,
+    );
     return readSoapAnswer(soap, answer, call.tool.manifest.output_schema);
   }
 

@@ -15,7 +15,12 @@ const parser = new XMLParser({
   htmlEntities: true,
 });
 
-const BOOLEANS = new Map([['true', true], ['1', true], ['false', false], ['0', false]]);
+const BOOLEANS = new Map([
+  ['true', true],
+  ['1', true],
+  ['false', false],
+  ['0', false],
+]);
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 /** The root element. Nothing, if the text is not well-formed or has a DTD, whose entities could blow it up. */
@@ -45,7 +50,8 @@ export function typed(value: Json, schema: Json | undefined): Json {
   if (isObject(value) && BOOLEANS.get(value['@nil'] as string)) return null;
   if (Array.isArray(value) || types.includes('array')) return [value].flat().map((item) => typed(item, own.items));
   const wantsObject = types.includes('object');
-  if (typeof value === 'string') return wantsObject ? typed(value ? { '#text': value } : {}, own) : scalar(value, types);
+  if (typeof value === 'string')
+    return wantsObject ? typed(value ? { '#text': value } : {}, own) : scalar(value, types);
   if (!isObject(value)) return value;
 
   const hasChildren = Object.keys(value).some((key) => !/^[@#]/.test(key));
@@ -61,5 +67,7 @@ export function typed(value: Json, schema: Json | undefined): Json {
 /** The content of the root element. */
 export function readXmlAnswer({ status, body }: Answer, schema?: JsonObject): Pick<Answer, 'body' | 'unusable'> {
   const root = parseXml(body);
-  return root ? { body: typed(root.content, status < 300 ? schema : undefined) } : { body, unusable: 'not well-formed XML without a DTD' };
+  return root
+    ? { body: typed(root.content, status < 300 ? schema : undefined) }
+    : { body, unusable: 'not well-formed XML without a DTD' };
 }

@@ -1,7 +1,14 @@
 import { propertiesOf } from '@reach/catalog';
 import { escapePointer, type FieldProblem, isObject, type Json, type JsonObject, XML_NAME } from '@reach/contracts';
 
-const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&apos;', '\r': '&#13;' };
+const ESCAPES: Record<string, string> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&quot;',
+  "'": '&apos;',
+  '\r': '&#13;',
+};
 const NOT_XML = /[^\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u;
 const NIL = ' xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:nil="true"';
 
@@ -21,14 +28,18 @@ const isChild = (key: string) => !key.startsWith('@') && key !== '#text';
 
 /** What XML can't carry. A key is an element's name, or `@name` for an attribute, or `#text`. */
 export function problemsForXml(value: Json, path = ''): FieldProblem[] {
-  if (typeof value === 'string') return NOT_XML.test(value) ? [{ path, expected: 'text without control characters' }] : [];
+  if (typeof value === 'string')
+    return NOT_XML.test(value) ? [{ path, expected: 'text without control characters' }] : [];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, child]) => {
     const here = `${path}/${escapePointer(key)}`;
-    if (Array.isArray(value)) return Array.isArray(child) ? { path: here, expected: 'no list in a list' } : problemsForXml(child, here);
+    if (Array.isArray(value))
+      return Array.isArray(child) ? { path: here, expected: 'no list in a list' } : problemsForXml(child, here);
     if (key === '@xmlns' || (key !== '#text' && !XML_NAME.test(key.replace(/^@/, ''))))
       return { path: here, expected: 'a field whose name is an XML name' };
-    return !isChild(key) && typeof child === 'object' ? { path: here, expected: 'text or a number' } : problemsForXml(child, here);
+    return !isChild(key) && typeof child === 'object'
+      ? { path: here, expected: 'text or a number' }
+      : problemsForXml(child, here);
   });
 }
 
@@ -40,7 +51,9 @@ export function element(name: string, value: Json, schema: Json | undefined, dec
   if (!isObject(value)) return `<${name}>${textOf(value)}</${name}>`;
 
   const properties = propertiesOf(own);
-  const keys = [...new Set([...Object.keys(properties), ...Object.keys(value)])].filter((key) => Object.hasOwn(value, key));
+  const keys = [...new Set([...Object.keys(properties), ...Object.keys(value)])].filter((key) =>
+    Object.hasOwn(value, key),
+  );
   const attributes = keys.filter((key) => key.startsWith('@')).map((key) => attribute(key.slice(1), value[key] ?? ''));
   const children = keys.filter(isChild).map((key) => element(key, value[key] ?? null, properties[key]));
   return `<${name}${declarations}${attributes.join('')}>${textOf(value['#text'] ?? '')}${children.join('')}</${name}>`;

@@ -1,5 +1,13 @@
 import { guardedSocket, tuningOf } from '@reach/catalog';
-import { digest, escapePointer, type FieldProblem, type Json, type JsonObject, parseJson, type SqlBackend } from '@reach/contracts';
+import {
+  digest,
+  escapePointer,
+  type FieldProblem,
+  type Json,
+  type JsonObject,
+  parseJson,
+  type SqlBackend,
+} from '@reach/contracts';
 import pg from 'pg';
 import { type Adapter, type Answer, type BackendRequest, type Exchange, ok } from '../adapter.ts';
 import type { Surroundings } from '../surroundings.ts';
@@ -9,7 +17,8 @@ const CONNECT_TIMEOUT_MS = 15_000;
 const PROBE_TIMEOUT_MS = 5000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
-const hasNul = (value: Json): boolean => (Array.isArray(value) ? value.some(hasNul) : typeof value === 'string' && value.includes('\0'));
+const hasNul = (value: Json): boolean =>
+  Array.isArray(value) ? value.some(hasNul) : typeof value === 'string' && value.includes('\0');
 
 /** Runs a tool's own query in a read-only transaction. Arguments travel as parameters. */
 export class SqlAdapter implements Adapter {
@@ -34,7 +43,8 @@ export class SqlAdapter implements Adapter {
     const { timeout_ms: timeoutMs, max_response_bytes: maxBytes } = tuningOf(tool);
     return this.readOnly(endpoint, timeoutMs, exchange, text, valuesFor(args), (found) => {
       const kept = found.slice(0, maxRows);
-      if (kept.some(({ json }) => json === null)) return { ...ok(null), unusable: `too large: over the limit of ${maxBytes} bytes` };
+      if (kept.some(({ json }) => json === null))
+        return { ...ok(null), unusable: `too large: over the limit of ${maxBytes} bytes` };
       const rows = kept.map(({ json }) => parseJson(json ?? '') as JsonObject);
       return ok({ rows, more: found.length > maxRows, fields: meaningsOf(Object.keys(rows[0] ?? {})) });
     });

@@ -1,5 +1,12 @@
 import { asText, fieldsOf, numberParameters, type Tool, tuningOf } from '@reach/catalog';
-import { isObject, type Json, type JsonObject, type SqlBackend, type SqlBinding, stringifyJson } from '@reach/contracts';
+import {
+  isObject,
+  type Json,
+  type JsonObject,
+  type SqlBackend,
+  type SqlBinding,
+  stringifyJson,
+} from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 
 const quote = (name: string) => `"${name.replaceAll('"', '""')}"`;
@@ -37,7 +44,10 @@ export const statementOf = oncePer((tool: Tool): Statement => {
     ([name, table]) =>
       `${quote(name)} AS NOT MATERIALIZED (SELECT ${Object.keys(table.fields).map(quote).join(', ')} FROM ${quote(table.schema)}.${quote(name)})`,
   );
-  const fields = Map.groupBy(tables.flatMap(([, table]) => fieldsOf(table)), ([name]) => name);
+  const fields = Map.groupBy(
+    tables.flatMap(([, table]) => fieldsOf(table)),
+    ([name]) => name,
+  );
   return {
     maxRows,
     text: `${views.length ? `WITH ${views.join(', ')}` : ''}

@@ -1,0 +1,3 @@
+export * from './define-tool.ts';
+export * from './manifest.ts';
+export * from './serve.ts';
