@@ -30,5 +30,7 @@ export const TenantDefinition = z.object({
   domains: Domains.prefault({}),
   flows: z.array(Flow).default([]),
   channels: Channels.prefault({}),
+  /** The text of each documents backend's files, by path. It travels here, so that an executor reads no folder. */
+  documents: z.record(Name, z.record(z.string(), z.string())).optional(),
 });
 export type TenantDefinition = z.infer<typeof TenantDefinition>;
