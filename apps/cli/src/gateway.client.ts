@@ -27,7 +27,11 @@ export class GatewayClient {
 
   /** Throws the detail of a problem. */
   async send<T>(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<T> {
-    const response = await fetch(this.url + path, {
+    return this.read(await this.open(method, path, body, headers));
+  }
+
+  open(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
+    return fetch(this.url + path, {
       method,
       headers: {
         ...headers,
@@ -40,10 +44,15 @@ export class GatewayClient {
         `No answer from ${this.url} (${(error.cause as Error | undefined)?.message ?? error.message}). Is it running? --url names another gateway.`,
       );
     });
+  }
+
+  /** MCP's own refusals aren't problems, and are returned. */
+  async read<T>(response: Response): Promise<T> {
     const text = await response.text();
     if (!response.headers.get('content-type')?.includes('json'))
       throw new Error(`${this.url} answered HTTP ${response.status}, and not as a gateway does.`);
-    if (!response.ok) throw new Error(parseStored<{ detail: string }>(text).detail);
+    if (response.headers.get('content-type')?.includes('problem'))
+      throw new Error(parseStored<{ detail: string }>(text).detail);
     return parseStored(text);
   }
 }

@@ -10,7 +10,15 @@ import {
 } from '@reach/contracts';
 import { setTimeout as delay } from 'node:timers/promises';
 import { retryInMs } from './retry.rules.ts';
-import type { AskOptions, CallOptions, OutgoingRequest, ResultOf, ToolTypes, TurnOptions, WaitOptions } from './types.ts';
+import type {
+  AskOptions,
+  CallOptions,
+  OutgoingRequest,
+  ResultOf,
+  ToolTypes,
+  TurnOptions,
+  WaitOptions,
+} from './types.ts';
 
 const DEFAULT_RETRIES = 2;
 
@@ -42,7 +50,7 @@ export abstract class BaseClient<Tools extends ToolTypes<Tools>> {
     options: CallOptions = {},
   ): Promise<ResultOf<Tools[Name]['output']>> {
     return this.run(tool, args, options);
-  }  
+  }
 
   /** Like `call`, but returns the progress as soon as the call awaits approval. */
   submit<Name extends keyof Tools & string>(
@@ -79,7 +87,12 @@ export abstract class BaseClient<Tools extends ToolTypes<Tools>> {
     return toolMessages(provider, await Promise.all(answered)) as Message[];
   }
 
-  private async run<Typed>(tool: string, args: unknown, options: CallOptions, waitForApproval?: boolean): Promise<Typed> {
+  private async run<Typed>(
+    tool: string,
+    args: unknown,
+    options: CallOptions,
+    waitForApproval?: boolean,
+  ): Promise<Typed> {
     const { session, idempotencyKey, deadline, signal } = options;
     const data = { tool, arguments: args, session, idempotency_key: idempotencyKey, deadline: deadline?.toISOString() };
     // Whoever looked the caller's own id up later would read "rejected" of a write that a retry had made.

@@ -91,7 +91,9 @@ export class Gateway {
       if (!(error instanceof Unreachable)) throw error;
       giveUpAt ??= Date.now() + (this.options.reconnectForMs ?? MINUTE_MS);
       if (Date.now() >= giveUpAt) {
-        throw new RequestError('no_answer', `No answer from ${this.url}: ${error.message}`, requestId, { cause: error });
+        throw new RequestError('no_answer', `No answer from ${this.url}: ${error.message}`, requestId, {
+          cause: error,
+        });
       }
       await delay(backoffMs(failures++, Math.random()), undefined, { signal });
     };

@@ -1,11 +1,4 @@
-import {
-  type Answer,
-  isPending,
-  parseStored,
-  type Result,
-  type ToolFormat,
-  type ToolsQuery,
-} from '@reach/contracts';
+import { type Answer, isPending, parseStored, type Result, type ToolFormat, type ToolsQuery } from '@reach/contracts';
 import type { ToolSet } from 'ai';
 import { aiTools, type ToolDefinition } from './ai-tools.ts';
 import { BaseClient, settle } from './base-client.ts';

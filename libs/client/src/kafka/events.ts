@@ -4,8 +4,7 @@ import type { RequestEvent } from '../types.ts';
 
 /** A CloudEvent on a tenant's topics. Copies of one event have the same `id`. */
 export type PublishedEvent = { id: string; time: string } & (
-  | RequestEvent
-  | { type: 'reach.dead_letter'; data: DeadLetter }
+  RequestEvent | { type: 'reach.dead_letter'; data: DeadLetter }
 );
 
 /** The ids of events that have been handled. A `Set` is one; so is a table in your database. */

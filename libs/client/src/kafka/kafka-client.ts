@@ -90,7 +90,9 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     if ((this.contents.get(id) ?? content) !== content) throw new RequestError('conflict', idConflict(id).message, id);
 
     const silence = new AbortController();
-    const events = on(this.heard, `request ${id}`, { signal: AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]) });
+    const events = on(this.heard, `request ${id}`, {
+      signal: AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]),
+    });
     const timer = setTimeout(() => silence.abort(), this.options.answerWithinMs ?? 6 * MINUTE_MS);
     this.contents.set(id, content);
     try {
