@@ -1,4 +1,4 @@
-import { AuditRecord, cloudEvent, PUBLISHED_EVENTS, RequestEvent, Topics } from '@reach/contracts';
+import { cloudEvent, PUBLISHED_EVENTS, RequestEvent, Topics } from '@reach/contracts';
 import { z } from 'zod';
 import { infoFor } from './info.ts';
 
@@ -22,7 +22,7 @@ const messageOf = (name: string, event: z.ZodType, headers: z.ZodType, idAt?: st
 
 function messages() {
   const requests = RequestEvent.options.map((event) => messageOf(event.shape.type.value, event, RequestHeaders, '/id'));
-  const published = Object.entries({ 'reach.audit': AuditRecord, ...PUBLISHED_EVENTS }).map(([type, data]) =>
+  const published = Object.entries(PUBLISHED_EVENTS).map(([type, data]) =>
     messageOf(type, cloudEvent(type, data), PublishedHeaders, ANSWERS.includes(type) ? '/data/request_id' : undefined),
   );
   return Object.fromEntries([...requests, ...published].map((message) => [message.name, message]));
