@@ -1,3 +1,5 @@
+import { stem } from 'porter2';
+
 const STOP_WORDS = new Set(
   `a about also am an and any are as at be been being but by can could d did do does for from had has have he her him
    his i if in into is it its just ll m may me might my of on or our please re s shall she should so some such t than
@@ -16,7 +18,7 @@ export const spellOut = (name: string): string => name.replace(CAMEL_CASE, ' ').
 
 /** The words of a text in lower case, without accents. In a script without spaces, each character counts as one. */
 export function wordsOf(text: string): string[] {
-  return runsOf(text).flatMap(([run, unspaced]) => (unspaced ? Array.from(run) : termOf(run)));
+  return runsOf(text).flatMap(([run, unspaced]) => (unspaced ? Array.from(run) : stem(run)));
 }
 
 /** What a text is searched by: English words by their stems, Chinese by single characters and pairs of them. */
@@ -24,7 +26,7 @@ export function termsOf(text: string): string[] {
   const terms: string[] = [];
   for (const [run, unspaced] of runsOf(text)) {
     if (!unspaced) {
-      if (!STOP_WORDS.has(run)) terms.push(termOf(run));
+      if (!STOP_WORDS.has(run)) terms.push(stem(run));
       continue;
     }
     let previous = '';
@@ -37,7 +39,7 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-const termOf = (word: string) => word;
+
 
 function runsOf(text: string): RegExpExecArray[] {
   const plain = text.replace(CAMEL_CASE, ' ').normalize('NFKD').toLowerCase().replace(LATIN_ACCENTS, '');
