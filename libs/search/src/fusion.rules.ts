@@ -1,19 +1,23 @@
 /** How much of a fused score comes from the words. */
-const LEXICAL_SHARE = 0.4;
+const LEXICAL_SHARE = 0.3;
+
+/** One score from a lexical one and a similarity. */
+export const blend = (lexical: number, similarity: number): number =>
+  LEXICAL_SHARE * lexical + (1 - LEXICAL_SHARE) * Math.min(1, Math.max(0, similarity));
 
 /** One score per document, from `LexicalIndex.scores` and, if there is a model, the similarities in the same order. */
 export function fuse(lexical: Float32Array, similarities?: ArrayLike<number>): Float32Array {
   if (!similarities) return lexical;
-  return lexical.map((score, at) => LEXICAL_SHARE * score + (1 - LEXICAL_SHARE) * Math.max(0, similarities[at] ?? 0));
+  return lexical.map((score, at) => blend(score, similarities[at] ?? 0));
 }
 
 /** The positions of the highest scores above zero, best first. Of equal scores the earlier wins. */
-export function best(scores: ArrayLike<number>, limit: number): number[] {
+export function best(scores: ArrayLike<number>, limit: number, accepts?: (at: number) => boolean): number[] {
   const top: number[] = [];
   let floor = 0;
   for (let at = 0; at < scores.length; at++) {
     const score = scores[at]!;
-    if (!(score > floor)) continue;
+    if (!(score > floor) || accepts?.(at) === false) continue;
     top.splice(top.findLastIndex((other) => scores[other]! >= score) + 1, 0, at);
     if (top.length > limit) top.pop();
     if (top.length === limit) floor = scores[top.at(-1)!]!;

@@ -1,14 +1,18 @@
 import { getOrCreate } from '@reach/runtime';
-import { termsOf } from './terms.rules.ts';
+import { spellingsOf, termsOf } from './terms.rules.ts';
 
 /** A part of a document. Each of its terms counts `weight` times. */
 export interface Field {
-  text: string;
+  /** Or its `termsOf`, for a caller that splits many texts a few at a time. */
+  text: string | string[];
   weight: number;
 }
 
 const SATURATION = 1.2;
 const LENGTH_PENALTY = 0.75;
+/** A word that is in two documents of three is not thereby a common word. */
+const SMALLEST_SAMPLE = 20;
+const VALUE = /^(\d+|[a-z])$/;
 
 /** BM25F over documents that never change. The nth field of each document is compared in length with its like. */
 export class LexicalIndex {
@@ -20,7 +24,7 @@ export class LexicalIndex {
     this.size = documents.length;
     const analysed = documents.map((document) =>
       (typeof document === 'string' ? [{ text: document, weight: 1 }] : document).map(({ text, weight }) => ({
-        terms: termsOf(text),
+        terms: typeof text === 'string' ? termsOf(text) : text,
         weight,
       })),
     );
@@ -47,21 +51,33 @@ export class LexicalIndex {
     });
   }
 
-  /** A score for each document, in their order: the share of the query that it matches, from 0 to 1. */
+  /** A score for each document, in their order, from 0 to 1. Scores of short and long queries are comparable. */
   scores(query: string): Float32Array {
     const scores = new Float32Array(this.size);
-    const terms = [...new Set(termsOf(query))];
-    const whole = terms.reduce((sum, term) => sum + this.rarity(term), 0);
+    // A number or a letter that no document has is an id or an amount. It says nothing of what is wanted.
+    const terms = [...new Set(termsOf(query))].filter((term) => this.postings.has(term) || !VALUE.test(term));
+    const scale = Math.sqrt(terms.length) * this.rarity(1);
     for (const term of terms) {
       const { documents, strengths } = this.postings.get(term) ?? { documents: [], strengths: [] };
-      const share = this.rarity(term) / whole;
-      for (let at = 0; at < documents.length; at++) scores[documents[at]!]! += share * strengths[at]!;
+      const worth = this.rarity(documents.length) / scale;
+      for (let at = 0; at < documents.length; at++) scores[documents[at]!]! += worth * strengths[at]!;
     }
+    for (let at = 0; at < scores.length; at++) if (scores[at]) scores[at] = Math.tanh(scores[at]!);
     return scores;
   }
 
-  private rarity(term: string): number {
-    const holders = this.postings.get(term)?.documents.length ?? 0;
-    return Math.log(1 + (this.size - holders + 0.5) / (holders + 0.5));
+  /** The words of the query that a document has, the rarest first. */
+  matches(query: string): (document: number) => string[] {
+    const known = spellingsOf(query)
+      .entries()
+      .map(([term, spelling]) => ({ spelling, documents: this.postings.get(term)?.documents ?? [] }))
+      .toArray()
+      .sort((a, b) => a.documents.length - b.documents.length);
+    return (document) => known.filter(({ documents }) => documents.includes(document)).map(({ spelling }) => spelling);
+  }
+
+  private rarity(holders: number): number {
+    const size = Math.max(this.size, SMALLEST_SAMPLE);
+    return Math.log(1 + (size - holders + 0.5) / (holders + 0.5));
   }
 }

@@ -22,24 +22,24 @@ export function wordsOf(text: string): string[] {
 }
 
 /** What a text is searched by: English words by their stems, Chinese by single characters and pairs of them. */
-export function termsOf(text: string): string[] {
-  const terms: string[] = [];
+export const termsOf = (text: string): string[] => tokensOf(text).map(stem);
+
+/** Each term of a text, with a way in which the text spells it. */
+export const spellingsOf = (text: string): Map<string, string> =>
+  new Map(tokensOf(text).map((token) => [stem(token), token]));
+
+function tokensOf(text: string): string[] {
+  const tokens: string[] = [];
   for (const [run, unspaced] of runsOf(text)) {
-    if (!unspaced) {
-      if (!STOP_WORDS.has(run)) terms.push(stem(run));
-      continue;
-    }
     let previous = '';
-    for (const character of run) {
-      if (previous) terms.push(previous + character);
-      if (!STOP_WORDS.has(character)) terms.push(character);
-      previous = character;
+    for (const piece of unspaced ? run : [run]) {
+      if (previous) tokens.push(previous + piece);
+      if (!STOP_WORDS.has(piece)) tokens.push(piece);
+      previous = piece;
     }
   }
-  return terms;
+  return tokens;
 }
-
-
 
 function runsOf(text: string): RegExpExecArray[] {
   const plain = text.replace(CAMEL_CASE, ' ').normalize('NFKD').toLowerCase().replace(LATIN_ACCENTS, '');

@@ -25,3 +25,9 @@ export const vectorToBytes = (vector: Vector): Buffer =>
   Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength);
 
 export const vectorFromBytes = (bytes: Uint8Array): Vector => new Float32Array(new Uint8Array(bytes).buffer);
+
+/** The direction that several vectors share. */
+export function centreOf(vectors: Vector[]): Vector | undefined {
+  if (vectors.length < 2) return vectors[0];
+  return toUnitLength(vectors.reduce((sum, vector) => sum.map((value, at) => value + vector[at]!)));
+}

@@ -1,17 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { objectionToCaller, type Revision, Switches } from '@reach/catalog';
+import { DEFAULT_SEARCH_LIMIT, objectionToCaller, type Revision, Switches, type Tool } from '@reach/catalog';
 import type { Caller } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
-import { best, LexicalIndex, spellOut } from '@reach/search';
 import { BackendNews } from '@reach/status';
 import type { Found } from './found.ts';
+import { Meanings } from './meanings.ts';
+import { ToolIndex } from './ranking/tool-index.ts';
 
-const indexOf = oncePer(
-  ({ tools }: Revision) =>
-    new LexicalIndex(
-      tools.map(({ name, manifest }) => [spellOut(name), manifest.description, ...manifest.examples].join(' ')),
-    ),
-);
+const indexOf = oncePer(({ tools, definition }: Revision) => ToolIndex.of(tools, definition.domains));
+
+/** The built-in tools that everyone has, such as `reach.cancel`, serve no task. Only their names find them. */
+export const isFoundBy = (text: string, tool: Tool): boolean =>
+  !tool.isBuiltIn || tool.manifest.auth_scopes.length > 0 || text.includes(tool.name) || text.includes(tool.alias);
 
 /** Finds the tools for a text, among those that the caller may use and that are up. */
 @Injectable()
@@ -19,23 +19,21 @@ export class ToolFinder {
   constructor(
     private readonly switches: Switches,
     private readonly news: BackendNews,
+    private readonly meanings: Meanings,
   ) {}
 
-  async find(revision: Revision, caller: Caller, text: string, limit = 8): Promise<Found> {
-    const usable = revision.tools.map(
-      (tool) =>
-        !objectionToCaller(tool, caller) && !this.switches.objectionTo(tool, caller.agent) && this.news.isHealthy(tool),
-    );
-    const scores = indexOf(revision)
-      .scores(text)
-      .map((score, at) => (usable[at] ? score : 0));
-    const candidates = best(scores, limit).map((at) => ({
-      tool: revision.tools[at]!,
-      score: scores[at]!,
-      reasons: ['words'],
-    }));
-    const [first, second] = candidates;
-    const isSure = first && first.score > 1.5 * (second?.score ?? 0);
-    return { candidates, match: first ? (isSure ? 'sure' : 'unsure') : 'none', degraded: false };
+  async find(revision: Revision, caller: Caller, text: string, limit = DEFAULT_SEARCH_LIMIT): Promise<Found> {
+    return (await indexOf(revision)).search(text, {
+      limit,
+      accepts: (tool) => isFoundBy(text, tool) && this.isOffered(tool, caller) && this.news.isHealthy(tool),
+      scopes: revision.scopesOf(caller),
+      minScore: revision.settings.search.min_score,
+      model: this.meanings.modelFor(revision),
+    });
+  }
+
+  /** Whether the caller may use the tool, and no operator has disabled it. */
+  isOffered(tool: Tool, caller: Caller): boolean {
+    return !objectionToCaller(tool, caller) && !this.switches.objectionTo(tool, caller.agent);
   }
 }

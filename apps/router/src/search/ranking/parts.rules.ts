@@ -15,5 +15,7 @@ export function partsOf(text: string): string[] {
   if (parts.length < 2) return [];
   // Each part costs an embedding, so neighbours join when there are many.
   const size = Math.ceil(parts.length / MAX_PARTS);
-  return Array.from({ length: Math.ceil(parts.length / size) }, (_, at) => parts.slice(at * size, (at + 1) * size).join(' '));
+  return Array.from({ length: Math.ceil(parts.length / size) }, (_, at) =>
+    parts.slice(at * size, (at + 1) * size).join(' '),
+  );
 }

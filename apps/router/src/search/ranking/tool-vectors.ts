@@ -1,0 +1,76 @@
+import {
+  canRead,
+  centreOf,
+  closeness,
+  type Embedder,
+  embedPassages,
+  type ModelProfile,
+  PROBES,
+  profileOf,
+  similarity,
+  spellOut,
+  type Vector,
+  type VectorCache,
+} from '@reach/search';
+import type { Findable } from './findable.ts';
+
+/** The rest of a tool's closeness comes from the centre of all its texts. */
+const NEAREST_TEXT_SHARE = 0.3;
+
+interface Embedded {
+  /** Its name with its description, then its examples. */
+  texts: { text: string; vector: Vector }[];
+  centre: Vector;
+  notFor: (Vector | undefined)[];
+}
+
+/** What some tools mean to one model. Tools are given by their positions. */
+export class ToolVectors {
+  private constructor(
+    readonly profile: ModelProfile,
+    private readonly tools: Embedded[],
+  ) {}
+
+  static async of(tools: Findable[], embedder: Embedder, cache: VectorCache): Promise<ToolVectors> {
+    // Never cached, so that having vectors also shows that the model answers.
+    const profile = profileOf(await embedder.embed(PROBES, 'query'));
+    const readable = (text: string) => text.trim() !== '' && canRead(profile, text);
+    const passages = tools.map(({ name, manifest: { description, examples, not_for: notFor } }) => ({
+      texts: [
+        readable(description) ? `${spellOut(name)}: ${description}` : spellOut(name),
+        ...examples.filter(readable),
+      ],
+      notFor,
+    }));
+    const all = passages.flatMap(({ texts, notFor }) => [...texts, ...notFor.filter(readable)]);
+    const vectors = await embedPassages(embedder, cache, all);
+    const embedded = passages.map(({ texts, notFor }) => ({
+      texts: texts.map((text) => ({ text, vector: vectors.get(text)! })),
+      centre: centreOf(texts.map((text) => vectors.get(text)!))!,
+      notFor: notFor.map((text) => vectors.get(text)),
+    }));
+    return new ToolVectors(profile, embedded);
+  }
+
+  /** A quick score for every tool, to choose those that deserve a closer look. */
+  scan(query: Vector): Float32Array {
+    const scores = new Float32Array(this.tools.length);
+    this.tools.forEach(({ centre }, at) => (scores[at] = similarity(query, centre)));
+    return scores;
+  }
+
+  /** How close a tool is, from 0 to 1, and which example is nearest if one is nearer than its description. */
+  compare(query: Vector, at: number): { closeness: number; example?: string } {
+    const { texts, centre } = this.tools[at]!;
+    const cosines = texts.map(({ vector }) => similarity(query, vector));
+    const nearest = cosines.reduce((a, b) => Math.max(a, b));
+    const cosine = NEAREST_TEXT_SHARE * nearest + (1 - NEAREST_TEXT_SHARE) * similarity(query, centre);
+    const example = nearest === cosines[0] ? undefined : texts[cosines.indexOf(nearest)]?.text;
+    return { closeness: closeness(this.profile, cosine), example };
+  }
+
+  compareNotFor(query: Vector, at: number, nth: number): number {
+    const vector = this.tools[at]?.notFor[nth];
+    return vector ? closeness(this.profile, similarity(query, vector)) : 0;
+  }
+}
