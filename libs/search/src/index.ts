@@ -1,4 +1,5 @@
 export * from './embeddings/embedder.ts';
+export * from './embeddings/file-cache.store.ts';
 export * from './embeddings/profile.rules.ts';
 export * from './embeddings/settings.ts';
 export * from './embeddings/vector-cache.ts';

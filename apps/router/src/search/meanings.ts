@@ -10,12 +10,12 @@ import { VectorStore } from './vectors.store.ts';
 const FOLLOW_MS = 400;
 /** A search waits this long for the tools' vectors, and as long again for its own. */
 const PATIENCE_MS = 2000;
-const RETRY_MS = 2000;
+const RETRY_MS = { first: 2000, most: 60_000 };
 const MAX_QUERIES_WAITING = 256;
 
 function unlessLate<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
   const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(late.resolve, Math.max(0, ms));
+  const timer = setTimeout(() => late.resolve(undefined), Math.max(0, ms));
   return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
 }
 
@@ -23,6 +23,7 @@ function unlessLate<T>(work: Promise<T>, ms: number): Promise<T | undefined> {
 @Injectable()
 export class Meanings implements OnApplicationBootstrap {
   private readonly builds = new WeakMap<Revision, { vectors: Promise<ToolVectors | undefined>; since: number }>();
+  private readonly pauses = new WeakMap<Revision, number>();
   private queriesWaiting = 0;
   private restUntil = 0;
   private ready = false;
@@ -72,7 +73,9 @@ export class Meanings implements OnApplicationBootstrap {
       return vectors;
     } catch (err) {
       if (!isTransient(err)) log.error({ err, tenant: revision.tenant }, 'embedding the tools failed');
-      setTimeout(() => this.builds.delete(revision), RETRY_MS).unref();
+      const pauseMs = this.pauses.get(revision) ?? RETRY_MS.first;
+      this.pauses.set(revision, Math.min(2 * pauseMs, RETRY_MS.most));
+      setTimeout(() => this.builds.delete(revision), pauseMs).unref();
       return undefined;
     }
   }
@@ -86,7 +89,7 @@ export class Meanings implements OnApplicationBootstrap {
       .catch(() => undefined)
       .finally(() => this.queriesWaiting--);
     const vectors = await unlessLate(embedding, PATIENCE_MS);
-    if (!vectors) this.restUntil = Date.now() + RETRY_MS;
+    if (!vectors) this.restUntil = Date.now() + RETRY_MS.first;
     return vectors;
   }
 }

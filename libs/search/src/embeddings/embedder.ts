@@ -3,6 +3,7 @@ import { Interrupted, Outage } from '@reach/runtime';
 import { toUnitLength, type Vector } from '../vectors.ts';
 import { EmbeddingEndpoint } from './endpoint.client.ts';
 import { LocalModel } from './local-model.client.ts';
+import { type ModelProfile, PROBES, profileOf } from './profile.rules.ts';
 import type { EmbeddingSettings } from './settings.ts';
 import type { EmbeddingSource } from './source.ts';
 
@@ -16,6 +17,7 @@ export class Embedder {
   private readonly source?: EmbeddingSource;
   private readonly outage = new Outage('The embedding model');
   private closed = false;
+  private probing?: Promise<ModelProfile>;
 
   constructor(private readonly settings?: EmbeddingSettings) {
     if (!settings) return;
@@ -41,6 +43,14 @@ export class Embedder {
       throw this.closed ? new Interrupted() : this.outage.begin(error);
     }
     return vectors;
+  }
+
+  /** Measured once in each process, so it also shows that the model has loaded. */
+  profile(): Promise<ModelProfile> {
+    return (this.probing ??= this.embed(PROBES, 'query').then(profileOf, (error: unknown) => {
+      this.probing = undefined;
+      throw error;
+    }));
   }
 
   async close(): Promise<void> {

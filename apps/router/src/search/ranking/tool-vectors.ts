@@ -5,8 +5,6 @@ import {
   type Embedder,
   embedPassages,
   type ModelProfile,
-  PROBES,
-  profileOf,
   similarity,
   spellOut,
   type Vector,
@@ -32,8 +30,7 @@ export class ToolVectors {
   ) {}
 
   static async of(tools: Findable[], embedder: Embedder, cache: VectorCache): Promise<ToolVectors> {
-    // Never cached, so that having vectors also shows that the model answers.
-    const profile = profileOf(await embedder.embed(PROBES, 'query'));
+    const profile = await embedder.profile();
     const readable = (text: string) => text.trim() !== '' && canRead(profile, text);
     const passages = tools.map(({ name, manifest: { description, examples, not_for: notFor } }) => ({
       texts: [
