@@ -12,6 +12,6 @@ export function stopLossOf({ settings, agents }: Revision, agent: string): StopL
   const ofTenant = settings.limits.stop_loss;
   const own = agents.get(agent)?.limits.stop_loss;
   if (!agents.has(agent) || (own ?? ofTenant) === false) return undefined;
-  const { denials = 5, failures = 10, lasts = '15m' } = { ...(ofTenant || {}), ...(own || {}) };
+  const { denials = 5, failures = 10, lasts = '15m' } = { ...ofTenant, ...own };
   return { denials, failures, lastsMs: durationMs(lasts) };
 }
