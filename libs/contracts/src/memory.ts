@@ -28,13 +28,14 @@ export interface PendingAction {
   text: string;
 }
 
-export interface RecalledMemory {
+export type RecalledMemory = {
   id: string;
   text: string;
   score: number;
   time: string;
   entity?: string;
-}
+  superseded_by?: string;
+};
 
 /** What is known when an ask begins. Lists are newest first, but for `turns` (in order) and `memories` (best first). */
 export interface Recollection {
@@ -45,7 +46,7 @@ export interface Recollection {
   /** Standing instructions, in the user's words. */
   instructions: string[];
   pending: PendingAction[];
-  /** From the user's other sessions, and from `reach.remember`. */
+  /** From `reach.remember`, the user's other sessions, and what has left this one's summary. */
   memories: RecalledMemory[];
   /** The session had lapsed. Nothing in `pending` may be resumed; the user must restate it. */
   archived: boolean;
@@ -64,11 +65,13 @@ export interface RecallForAsk {
 export const RecallContext = question<RecallForAsk, Recollection>('memory', 'recall-context');
 
 /** A recollection as a model is shown it. */
-export function describeRecollection(known: Recollection): string {
+export function describeRecollection(known: Omit<Recollection, 'onlyInstructs'>): string {
   const sections = {
-    'Standing instructions, newest first': known.instructions,
-    'Earlier in this session': known.summary ? [known.summary] : [],
-    'Mentioned, newest first': known.entities.map(({ names, value }) => `${names.join(', ')}: ${value}`),
+    'Instructions, newest first': known.instructions,
+    Earlier: known.summary ? [known.summary] : [],
+    'Mentioned, newest first': [...Map.groupBy(known.entities, ({ names }) => names[0])].map(
+      ([name, alike]) => `${name}: ${alike.map(({ value }) => value).join(', ')}`,
+    ),
     [known.archived ? 'Lapsed, for the user to restate' : 'Pending']: known.pending.map(({ text }) => text),
     Remembered: known.memories.map(({ time, text }) => `${time.slice(0, 10)}: ${text}`),
     'Latest turns': known.turns.map(({ said, answered }) => `> ${said}\n${answered}`),

@@ -1,3 +1,5 @@
 import type { Feature } from '@reach/service';
+import { PrivacyHandler } from './privacy.handler.ts';
+import { UserRecordsStore } from './user-records.store.ts';
 
-export const privacy: Feature = {};
+export const privacy: Feature = { controllers: [PrivacyHandler], providers: [UserRecordsStore] };
