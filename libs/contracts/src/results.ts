@@ -31,7 +31,7 @@ export type PageRef = z.infer<typeof PageRef>;
 
 export const Omission = z.object({
   path: z.string().describe('A JSON Pointer into the output; empty for all of it'),
-  reason: z.enum(['masked', 'view', 'too_large', 'invalid_output']),
+  reason: z.enum(['masked', 'view', 'too_large', 'invalid_output', 'erased']),
   message: z.string().optional(),
   page: PageRef.optional().describe('The arguments with which `reach.get_page` returns it'),
 });
