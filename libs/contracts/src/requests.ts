@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unwrapCall } from './api/wrapped-call.ts';
 import { digest } from './digest.ts';
 import { Problem } from './errors.ts';
 import { type AcceptedRequest, type Caller, type CallRequest, internalEvent, type Origin } from './internal.ts';
@@ -74,18 +75,19 @@ function unwrapArguments(given: unknown): Json {
 }
 
 export function acceptCall(id: string, data: CallData, caller: Caller, origin: Origin): CallRequest {
-  const args = unwrapArguments(data.arguments);
+  const { tool, args: given } = unwrapCall(data.tool, unwrapArguments(data.arguments));
+  const args = unwrapArguments(given);
   return {
     id,
     caller,
     origin,
-    tool: data.tool,
+    tool,
     arguments: args,
     session: data.session ?? undefined,
     idempotencyKey: data.idempotency_key ?? undefined,
     callerDeadline: data.deadline ? Date.parse(data.deadline) : undefined,
     // Without the deadline, which a client may compute anew for each resend.
-    fingerprint: digest(caller.user, data.session, data.tool, args, data.idempotency_key),
+    fingerprint: digest(caller.user, data.session, tool, args, data.idempotency_key),
   };
 }
 
