@@ -1,3 +1,4 @@
+import kafkajs from 'kafkajs';
 import { startBackend } from '../support/backend.ts';
 import { startInstallation } from '../support/installation.ts';
 import { BROKERS, callEvent } from '../support/kafka.ts';
@@ -83,11 +84,23 @@ it('serves a new tenant without a restart', async () => {
   expect((await reach.result(id, { tenant: 'initech' })).status).toBe('succeeded');
 });
 
-it('fails liveness when a consumer has died', async () => {
-  const reach = await start();
-  expect(await probe(reach, '/healthz')).toBe(200);
-  await reach.kafka.admin.deleteTopics({ topics: [`${reach.prefix}-internal.permission`] });
-  expect(await until('liveness to fail', async () => (await probe(reach, '/healthz')) === 503)).toBe(true);
+it('makes a deleted inbox again, and fails liveness when a record can be neither served nor set aside', async () => {
+  const reach = await start({ layout: ['gateway router memory delivery', 'permission executor'] });
+  const { admin } = reach.kafka;
+  await admin.deleteTopics({ topics: [`${reach.prefix}-internal.permission`] });
+  await until('the inbox', async () => (await admin.listTopics()).includes(`${reach.prefix}-internal.permission`));
+  expect([(await reach.call('pay')).status, await probe(reach, '/healthz')]).toEqual(['succeeded', 200]);
+
+  const configEntries = [{ name: 'max.message.bytes', value: '64' }];
+  await admin.alterConfigs({
+    resources: [{ type: kafkajs.ConfigResourceTypes.TOPIC, name: reach.topic('dead-letters'), configEntries }],
+  });
+  await until('liveness to fail', async () => {
+    await reach.kafka.send(reach.topic('requests'), [{ value: 'not json' }]);
+    return (await probe(reach, '/healthz')) === 503;
+  });
+  await Promise.all(reach.processes.map((one) => one.kill()));
+  expect(reach.takeErrors()).toContainEqual(expect.objectContaining({ msg: 'a handler failed' }));
 });
 
 it('loses nothing while PostgreSQL is away, not even an answer in hand', async () => {

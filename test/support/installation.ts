@@ -86,6 +86,8 @@ export async function startInstallation(
     /** The processes that run a service. */
     running: (service: string) => processes.filter(({ name }) => name === 'all' || name.split(' ').includes(service)),
     logs: () => processes.flatMap(({ logs }) => logs),
+    /** For a test that provokes errors. Any others fail it when the installation stops. */
+    takeErrors: () => processes.flatMap(({ logs }) => logs.splice(0)).filter(({ level }) => level === 'error'),
     cli: (...args: string[]) => cli([...args, '--data', data, '--url', reach.url]),
 
     async http(method: string, path: string, { as = {}, body, headers = {} } = {}) {
@@ -154,7 +156,7 @@ export async function startInstallation(
       await Promise.all([...processes.map((one) => one.kill()), kafka?.close()]);
       await database?.drop();
       await rm(folder, { recursive: true, force: true });
-      const errors = reach.logs().filter(({ level }) => level === 'error');
+      const errors = reach.takeErrors();
       if (errors.length)
         throw new Error(
           `The product logged errors:\n${errors

@@ -73,6 +73,10 @@ export class GroupConsumer {
     });
   }
 
+  onCrash(listener: () => void): void {
+    this.consumer.on(this.consumer.events.CRASH, listener);
+  }
+
   /** `from` is where a group that commits nothing begins. */
   async start(from: TopicPartitionOffset[] = []): Promise<void> {
     await this.consumer.connect();

@@ -1,4 +1,5 @@
 import './bounded-batches.ts';
+import './fast-records.ts';
 import './kafkajs-fixes.ts';
 import { KIB } from '@reach/contracts';
 import { Batcher, type Lifecycle, Outage } from '@reach/runtime';
@@ -89,6 +90,7 @@ export class KafkaBroker {
     await current?.close();
     if (!topics.length) return;
     const consumer = new GroupConsumer(this.kafka, topics, subscription, this.lifecycle);
+    consumer.onCrash(() => void this.topicAdmin.restoreDeleted().catch(() => {}));
     this.consumers.set(subscription.group, consumer);
     try {
       await consumer.start(subscription.newOnly ? await this.topicAdmin.endsOf(topics) : []);
