@@ -1,10 +1,9 @@
 import { lz4Compress, lz4Decompress, snappyCompress, snappyDecompress } from '@platformatic/wasm-utils';
-import { MIB } from '@reach/contracts';
 import { promisify } from 'node:util';
 import { gunzip, gzip, zstdCompress, zstdDecompress } from 'node:zlib';
 
 /** Producers' batches are 1 MB before compression, unless someone means harm. */
-export const MAX_UNPACKED_BYTES = 16 * MIB;
+export const MAX_UNPACKED_BYTES = 16 * 1024 * 1024;
 
 const BOUNDED = { maxOutputLength: MAX_UNPACKED_BYTES };
 const XERIAL = { magic: Buffer.from('\x82SNAPPY\0', 'latin1'), headerBytes: 16 };

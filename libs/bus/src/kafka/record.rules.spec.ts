@@ -16,5 +16,5 @@ it('gives the same bytes as kafkajs', () => {
     value: part,
     headers: fc.dictionary(text, text),
   });
-  fc.assert(fc.property(record, (one) => encodeRecord(one).equals(kafkajsRecord(one).buffer)));
+  fc.assert(fc.property(record, (one): boolean => encodeRecord(one).equals(kafkajsRecord(one).buffer)));
 });
