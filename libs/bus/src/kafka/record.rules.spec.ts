@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import kafkajsRecord from 'kafkajs/src/protocol/recordBatch/record/v0/index.js';
 import { encodeRecord } from './record.rules.ts';
 
-it('gives the same bytes as kafkajs', () => {
+it('gives the same bytes as kafkajs', async () => {
   const text = fc.string({ unit: 'binary', size: 'large' });
   const part = fc.oneof(
     text,
@@ -16,5 +16,5 @@ it('gives the same bytes as kafkajs', () => {
     value: part,
     headers: fc.dictionary(text, text),
   });
-  fc.assert(fc.property(record, (one): boolean => encodeRecord(one).equals(kafkajsRecord(one).buffer)));
+  await fc.assert(fc.asyncProperty(record, async (one) => encodeRecord(one).equals(kafkajsRecord(one).buffer)));
 });
