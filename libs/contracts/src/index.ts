@@ -3,6 +3,7 @@ export * from './approvals.ts';
 export * from './audit.ts';
 export * from './delivery.ts';
 export * from './digest.ts';
+export * from './doctor.ts';
 export * from './errors.ts';
 export * from './internal.ts';
 export * from './json-schemas.ts';

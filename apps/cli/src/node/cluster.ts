@@ -4,6 +4,7 @@ import { Database } from '@reach/database';
 import { InstallationKey, keyInDatabase } from '@reach/identity';
 import { Lifecycle } from '@reach/runtime';
 import { type Node, type NodeOptions, startNode } from './node.ts';
+import { hostOf } from './own-servers.ts';
 import { SCHEMAS } from './services.ts';
 import type { Settings } from './settings.ts';
 
@@ -39,6 +40,12 @@ export async function startClusterNode(
       scratch: redis.scratch,
       signals: redis.signals,
       broker,
+      hosts: async () => [
+        ...hostOf(settings.databaseUrl, 5432),
+        ...hostOf(settings.redisUrl, 6379),
+        ...settings.kafka.brokers.flatMap((address) => hostOf(address, 9092)),
+        ...(await broker.advertisedHosts()),
+      ],
       async close() {
         redis.close();
         await database.close();

@@ -19,6 +19,7 @@ import { Health, log, type SpanProcessor, startTracing } from '@reach/telemetry'
 import type { Workspace } from '@reach/workspace';
 import type { AddressInfo } from 'node:net';
 import { HealthController } from './health.controller.ts';
+import { type Host, OwnServers } from './own-servers.ts';
 import { MODULES } from './services.ts';
 
 /** All that differs between `reach dev` and `reach serve`. */
@@ -30,6 +31,8 @@ export interface Adapters {
   scratch: Scratch;
   signals: Signals;
   broker?: KafkaBroker;
+  /** Where Kafka, PostgreSQL and Redis are. No tenant's URL may lead there. */
+  hosts?: () => Promise<Host[]>;
   close(): Promise<void>;
 }
 
@@ -99,6 +102,8 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     broker,
   });
   const addresses = new AddressRule(options.allowedNetworks, new Set([options.port]));
+  const ownServers = new OwnServers(addresses, signals, adapters.hosts ?? (async () => []));
+  await ownServers.refresh();
   const secrets = new Secrets(options.secrets);
   const callbacks = new CallbackUrls(key, options.publicUrl);
   const shared = new Map<InjectionToken, unknown>([
@@ -142,9 +147,10 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
   app.useGlobalFilters(new ProblemFilter());
   app.connectMicroservice({ strategy: bus.transport });
   await app.listen(options.port, options.host);
-  const { port } = http.getInstance().server.address() as AddressInfo;
+  const listening = http.getInstance().server.address() as AddressInfo;
   const url = await app.getUrl();
-  addresses.ownPorts.add(port);
+  addresses.ownPorts.add(listening.port);
+  if (broker) ownServers.follow(listening, lifecycle);
   if (!broker) callbacks.publicUrl ??= url;
   await app.startAllMicroservices();
 

@@ -72,6 +72,13 @@ export class KafkaBroker {
     await Promise.all([this.admin.connect(), this.producer.connect()]);
   }
 
+  /** Every broker, not only those to start from. None during an outage, which isn't waited for. */
+  async advertisedHosts(): Promise<{ host: string; port: number }[]> {
+    return (
+      (await (this.outage.ongoing ? undefined : this.admin.describeCluster().catch(() => undefined)))?.brokers ?? []
+    );
+  }
+
   async ensureTopics(topics: string[]): Promise<void> {
     await Promise.all(topics.map((topic) => this.topicAdmin.ensure(topic)));
   }
