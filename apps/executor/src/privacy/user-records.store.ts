@@ -55,7 +55,8 @@ export class UserRecordsStore {
 
   openCalls({ tenant, user }: Person): Promise<{ call: string; state: string }[]> {
     return this.database.query(
-      'SELECT call, state FROM executor.ledger WHERE tenant = $1 AND "user" = $2 AND settled_at IS NULL AND call IS NOT NULL',
+      `SELECT call, state FROM executor.ledger
+       WHERE (due_at IS NOT NULL OR state = 'held') AND tenant = $1 AND "user" = $2 AND settled_at IS NULL`,
       [tenant, user],
     );
   }
