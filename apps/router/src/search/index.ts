@@ -6,8 +6,9 @@ import { SearchToolsHandler } from './search-tools.handler.ts';
 import { ToolFinder } from './tool-finder.ts';
 import { vectorsSchema, VectorStore } from './vectors.store.ts';
 
-export { type Configuration, evaluateRouting } from './evaluation/evaluate.ts';
+export * from './evaluation/evaluate.ts';
 export { formatReports } from './evaluation/report.rules.ts';
+export type { Findable } from './ranking/findable.ts';
 
 export const search: Feature = {
   controllers: [SearchToolsHandler, ListingHandler],
