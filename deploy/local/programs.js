@@ -7,7 +7,12 @@ import { delimiter, join } from 'node:path';
 // Not in the home folder: under root PostgreSQL runs as another user, who must be able to read it.
 export const HOME = process.env.REACH_SERVERS_DIR ?? join(tmpdir(), `agent-reach-servers-${process.getuid()}`);
 export const KAFKA_CLASSPATH = join(HOME, 'kafka', '*');
-export const PATH = [join(HOME, 'conda', 'bin'), process.env.PATH, join(HOME, 'kcat')].join(delimiter);
+export const PATH = [
+  join(HOME, 'conda', 'bin'),
+  join(HOME, 'mailpit', 'bin'),
+  process.env.PATH,
+  join(HOME, 'kcat'),
+].join(delimiter);
 
 const CONDA_PACKAGES = ['postgresql=18', 'pgvector', 'valkey-server=9'];
 
@@ -22,6 +27,14 @@ function once(name, what, install) {
   rmSync(folder, { recursive: true, force: true });
   install(folder);
   writeFileSync(done, '');
+}
+
+function fromCondaForge(folder, packages) {
+  if (!has('micromamba'))
+    throw new Error(
+      'This needs micromamba (https://mamba.readthedocs.io). With Docker, use deploy/compose.yaml instead.',
+    );
+  run('micromamba', ['create', '--quiet', '--yes', '--prefix', folder, '--channel', 'conda-forge', ...packages]);
 }
 
 /** conda-forge has no kcat, so Debian's packages are unpacked, without root. */
@@ -43,24 +56,10 @@ export function installPrograms() {
   mkdirSync(HOME, { recursive: true });
   if (lstatSync(HOME).uid !== process.getuid())
     throw new Error(`${HOME} belongs to another user. Set REACH_SERVERS_DIR.`);
-  once('conda', 'PostgreSQL, pgvector and Valkey', (folder) => {
-    if (!has('micromamba'))
-      throw new Error(
-        'This needs micromamba (https://mamba.readthedocs.io). With Docker, use deploy/compose.yaml instead.',
-      );
-    const java = has('mvn') ? [] : ['openjdk=21', 'maven'];
-    run('micromamba', [
-      'create',
-      '--quiet',
-      '--yes',
-      '--prefix',
-      folder,
-      '--channel',
-      'conda-forge',
-      ...CONDA_PACKAGES,
-      ...java,
-    ]);
-  });
+  once('conda', 'PostgreSQL, pgvector and Valkey', (folder) =>
+    fromCondaForge(folder, [...CONDA_PACKAGES, ...(has('mvn') ? [] : ['openjdk=21', 'maven'])]),
+  );
+  once('mailpit', 'Mailpit', (folder) => fromCondaForge(folder, ['mailpit=1']));
   once('kafka', 'Apache Kafka', (folder) => {
     run('mvn', [
       '-q',

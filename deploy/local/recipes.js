@@ -124,4 +124,24 @@ function kafka(folder, ports) {
   };
 }
 
-export const RECIPES = { kafka, postgres, valkey };
+/** Catches mail, and relays none. */
+function mailpit(folder, ports) {
+  const [web, smtp] = [`${HOST}:${ports.mailpit}`, `${HOST}:${ports.mailpitSmtp}`];
+  return {
+    command: [
+      'mailpit',
+      `--listen=${web}`,
+      `--smtp=${smtp}`,
+      `--database=${join(folder, 'mailpit.db')}`,
+      '--disable-version-check',
+      '--smtp-disable-rdns',
+      '--smtp-auth-accept-any',
+      '--smtp-auth-allow-insecure',
+      '--enable-chaos',
+    ],
+    readyLine: 'accessible via',
+    variables: { LOCAL_MAILPIT_URL: `http://${web}`, LOCAL_MAILPIT_SMTP_PORT: `${ports.mailpitSmtp}` },
+  };
+}
+
+export const RECIPES = { kafka, postgres, valkey, mailpit };

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Real Apache Kafka, PostgreSQL with pgvector, and Valkey, without Docker.
+// Real Apache Kafka, PostgreSQL with pgvector, Valkey and Mailpit, without Docker.
 //   servers.js start           on fixed ports, keeping their data; prints the variables to export
 //   servers.js stop
 //   servers.js run COMMAND…    on free ports with empty data, for as long as the command runs
@@ -12,7 +12,15 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { HOME, installPrograms, PATH } from './programs.js';
 import { RECIPES } from './recipes.js';
 
-const FIXED_PORTS = { kafka: 19_092, kafkaController: 19_093, kafkaSecure: 19_094, postgres: 15_432, valkey: 16_379 };
+const FIXED_PORTS = {
+  kafka: 19_092,
+  kafkaController: 19_093,
+  kafkaSecure: 19_094,
+  postgres: 15_432,
+  valkey: 16_379,
+  mailpit: 18_025,
+  mailpitSmtp: 11_025,
+};
 const KEPT_DATA = join(HOME, 'data');
 const START_WITHIN_MS = 120_000;
 
