@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ReachError } from './errors.ts';
+import { Problem, ReachError } from './errors.ts';
 import { type Caller, question } from './internal.ts';
 import { Priority } from './manifests/channels.ts';
 import { Identifier, Name } from './names.ts';
@@ -106,6 +106,7 @@ export type NotificationRates = z.infer<typeof NotificationRates>;
 export interface Viewer {
   caller: Caller;
   seesAll: boolean;
+  isAdmin: boolean;
 }
 
 /** What a chat or SMS service posted to a channel's URL. Nothing in it has been verified. */
@@ -121,9 +122,11 @@ export interface ChannelPost {
 export interface LinkedMessage {
   title: string;
   body: string;
-  note?: string;
   links: { text: string; url: string }[];
 }
+
+export const noSuchNotification = (): Problem => new Problem('not_found', 'You have no notification with this id.');
+export const noSuchChannel = (): Problem => new Problem('not_found', 'There is no such channel that takes posts.');
 
 const asked = <Data, Answer>(name: string) => question<Data, Answer>('delivery', name);
 

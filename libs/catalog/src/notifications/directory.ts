@@ -17,7 +17,7 @@ export const directoryOf = oncePer(({ definition: { channels: file } }: Revision
 export type Directory = ReturnType<typeof directoryOf>;
 
 /** The address that the channel needs and the contact lacks, if there is one. */
-export function missingAddress(contact: Recipient | Group, { type }: ChannelSettings): string | undefined {
+export function missingAddress(contact: Partial<Recipient | Group>, { type }: ChannelSettings): string | undefined {
   const needed = NEEDED_ADDRESS[type];
   return needed && !contact[needed] ? needed : undefined;
 }

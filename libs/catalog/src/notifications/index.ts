@@ -1,3 +1,4 @@
 export * from './directory.ts';
+export * from './html.ts';
 export * from './liquid.ts';
 export * from './outcome.rules.ts';

@@ -1,5 +1,7 @@
 import { type Ended, eventData, isObject, type JsonObject, type OutcomeRule, parseStored } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
+import { policyDomainOf } from '../access.rules.ts';
+import { domainOf } from '../domain.rules.ts';
 import { Expressions } from '../expression.ts';
 import type { Revision } from '../revision.ts';
 
@@ -32,7 +34,7 @@ export function variablesOfOutcome({ request, event }: Ended, revision: Revision
     args: 'arguments' in request && isObject(request.arguments) ? request.arguments : {},
     tool: {
       name: request.tool ?? '',
-      domain: '',
+      domain: tool ? (domainOf(tool) ?? policyDomainOf(tool)) : '',
       category: tool?.manifest.category ?? '',
       long_running: Boolean(tool?.manifest.long_running),
     },

@@ -1,4 +1,5 @@
-import type { Revision } from '@reach/catalog';
+import { type Revision, rulesMatching } from '@reach/catalog';
 import type { Ended } from '@reach/contracts';
 
-export const concernsDelivery = (_ended: Ended, _revision: Revision): boolean => false;
+export const concernsDelivery = (ended: Ended, revision: Revision): boolean =>
+  rulesMatching(ended, revision).length > 0;
