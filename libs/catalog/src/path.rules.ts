@@ -10,7 +10,7 @@ import {
 import { oncePer } from '@reach/runtime';
 import { echo } from './schema-validator.ts';
 import { asText, Template } from './template.ts';
-import type { Tool } from './tool.ts';
+import { propertiesOf, type Tool } from './tool.ts';
 
 // Slashes are encoded, but some servers and proxies decode before they resolve dots, or ignore what follows a semicolon.
 const LEAVES_ITS_SEGMENT = /^$|(^|[/\\])\.\.?([/\\;]|$)|\p{Cc}/u;
@@ -60,6 +60,17 @@ function unusableBody({ manifest: { http } }: Tool, values: JsonObject): FieldPr
     .map(([name]) => ({ path: `${at}/${escapePointer(name)}`, expected: FILE }));
 }
 
+/** The names in a query or form that the manifest has given a meaning. */
+const reservedNames = oncePer((tool: Tool) => {
+  const { input_schema: schema, inject, http } = tool.manifest;
+  const named = [...Object.keys(propertiesOf(schema)), ...Object.keys(inject)];
+  return new Set([...named.map((name) => parametersOf(tool).get(name)?.name ?? name), ...Object.keys(http?.query ?? {})]);
+});
+
+/** An exploded object's keys are written as names of their own. */
+const spreadsKeys = ({ style = 'form', explode = style === 'form' }: Pick<HttpParameter, 'style' | 'explode'>) =>
+  explode && style !== 'deepObject' && style !== 'json';
+
 /** The arguments that would lead to another path than the manifest's, or that a header or body can't carry. */
 export function unsafePathArguments(tool: Tool, values: JsonObject): FieldProblem[] {
   const parameters = parametersOf(tool);
@@ -70,9 +81,18 @@ export function unsafePathArguments(tool: Tool, values: JsonObject): FieldProble
       problems.push({ path: `/${escapePointer(name)}`, expected, received: echo(value) });
   };
   for (const name of pathOf(tool).names) check(name, IN_PATH, (value) => leavesPath(value, parameters.get(name)));
+  const checkKeys = (name: string) =>
+    check(name, 'an object with no key that names another argument', (value) =>
+      Object.keys(isObject(value) ? value : {}).some((key) => key !== name && reservedNames(tool).has(key)),
+    );
   for (const [name, parameter] of parameters) {
-    if (parameter.in !== 'header' || parameter.style === 'json') continue;
-    check(name, 'printable ASCII text', (value) => !partsOf(value).every((part) => HEADER_TEXT.test(part)));
+    if (parameter.in === 'header' && parameter.style !== 'json')
+      check(name, 'printable ASCII text', (value) => !partsOf(value).every((part) => HEADER_TEXT.test(part)));
+    else if (parameter.in !== 'path' && spreadsKeys(parameter)) checkKeys(name);
   }
+  const body = tool.manifest.http?.body;
+  if (typeof body === 'object')
+    for (const [name, field] of Object.entries(body.fields ?? {}))
+      if ((field.style ?? field.explode) && spreadsKeys(field)) checkKeys(name);
   return problems;
 }

@@ -13,6 +13,9 @@ import { Ajv, type ErrorObject, type Options } from 'ajv';
 import addFormats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import { surelyCompiles } from './subschemas.ts';
+
+export * from './subschemas.ts';
 
 /** Returns what is wrong with a value, field by field; nothing if it fits. */
 export type Validate = (value: Json) => FieldProblem[];
@@ -83,16 +86,27 @@ export class SchemaCompiler {
 
   /** Reads the schema in the dialect that its `$schema` names, or 2020-12. Throws if it is not valid there. */
   compile({ $schema, ...schema }: JsonObject): Validate {
-    const dialect = typeof $schema === 'string' ? DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, '')) : Ajv2020;
-    if (!dialect) throw new Error('$schema must name draft-07, 2019-09 or 2020-12');
     if (schema.$async) throw new Error('$async is not a JSON Schema keyword');
-    const ajv = getOrCreate(this.instances, dialect, () => addFormats.default(new dialect(OPTIONS)));
+    const ajv = this.ajvFor($schema);
     // A schema needs an id of its own for `$ref: "#"` to find it.
     const validate = ajv.compile({ $id: 'urn:reach:schema', ...(withoutBigInts(schema) as JsonObject) });
     return (value) =>
       validate(holdsBigInt(value) ? withoutBigInts(value) : value)
         ? []
         : (validate.errors ?? []).slice(0, MAX_PROBLEMS).map(describe);
+  }
+
+  /** Throws what `compile` would throw. It compiles only unusual schemas, and so is some thirty times quicker. */
+  check(given: JsonObject): void {
+    const { $schema, ...schema } = given;
+    const ajv = this.ajvFor($schema);
+    if (!ajv.validateSchema(withoutBigInts(schema) as JsonObject) || !surelyCompiles(schema)) this.compile(given);
+  }
+
+  private ajvFor($schema: Json | undefined): Ajv {
+    const dialect = typeof $schema === 'string' ? DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, '')) : Ajv2020;
+    if (!dialect) throw new Error('$schema must name draft-07, 2019-09 or 2020-12');
+    return getOrCreate(this.instances, dialect, () => addFormats.default(new dialect(OPTIONS)));
   }
 }
 

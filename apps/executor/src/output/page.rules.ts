@@ -1,4 +1,5 @@
-import { escapePointer, isObject, type Json, type JsonObject, type PageRef, pointerSegments } from '@reach/contracts';
+import { valueAt } from '@reach/catalog';
+import { escapePointer, isObject, type Json, type JsonObject, type PageRef } from '@reach/contracts';
 import { type Budget, bytesOf, within } from './budget.rules.ts';
 import { countFitting, startOf } from './shrink.rules.ts';
 
@@ -67,13 +68,6 @@ function pageAt(above: Level[], level: Level, ref: PageRef, bytes: number): Page
   const count = Math.max(1, fitting);
   const cursor = cursorAfter(levels, count);
   return { path, offset, total, value: take(level, count), ...(cursor && { next: { ...ref, cursor } }) };
-}
-
-function valueAt(whole: Json, path: string): Json | undefined {
-  return pointerSegments(path).reduce<Json | undefined>((at, key) => {
-    if (Array.isArray(at)) return /^\d+$/.test(key) ? at[Number(key)] : undefined;
-    return isObject(at) && Object.hasOwn(at, key) ? at[key] : undefined;
-  }, whole);
 }
 
 /**

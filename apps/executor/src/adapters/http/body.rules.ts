@@ -9,7 +9,7 @@ import {
   stringifyJson,
 } from '@reach/contracts';
 import { createHash } from 'node:crypto';
-import { pairsOf } from './style.rules.ts';
+import { pairsOf, plainPairs } from './style.rules.ts';
 
 interface Payload {
   type: string;
@@ -35,19 +35,21 @@ const fileOf = (value: Json): FileValue => (isObject(value) ? value : { text: as
 
 const contentOf = ({ base64, text = '' }: FileValue) => (base64 === undefined ? text : Buffer.from(base64, 'base64'));
 
+const isStyled = ({ style, explode }: BodyField) => style !== undefined || explode !== undefined;
+
+const formPairs = (name: string, value: Json, field: BodyField) =>
+  isStyled(field) ? pairsOf(name, value, field) : plainPairs(name, value);
+
 function partsOf(name: string, value: Json, { file, type, style, explode }: BodyField): Part[] {
   if (file) {
-    return [value]
-      .flat()
-      .map(fileOf)
-      .map((one) => ({
-        name,
-        filename: one.filename || name,
-        type: one.content_type || (type ?? 'application/octet-stream'),
-        content: contentOf(one),
-      }));
+    return [value].flat().map(fileOf).map((one) => ({
+      name,
+      filename: one.filename || name,
+      type: one.content_type || (type ?? 'application/octet-stream'),
+      content: contentOf(one),
+    }));
   }
-  if (style ?? explode !== undefined) {
+  if (isStyled({ style, explode })) {
     const pairs = new URLSearchParams(pairsOf(name, value, { style, explode }).join('&'));
     return [...pairs].map(([key, content]) => ({ name: key, content }));
   }
@@ -89,7 +91,7 @@ export function encodeBody(value: Json, { type, fields = {} }: HttpBody): Payloa
   const entries = Object.entries(value as JsonObject).filter(([, item]) => item !== null);
   const fieldOf = (name: string) => (Object.hasOwn(fields, name) && fields[name]) || {};
   if (kind === 'form')
-    return { type, content: entries.flatMap(([name, item]) => pairsOf(name, item, fieldOf(name))).join('&') };
+    return { type, content: entries.flatMap(([name, item]) => formPairs(name, item, fieldOf(name))).join('&') };
   // Files come last: some servers want a file's description before the file.
   entries.sort(([a], [b]) => Number(fieldOf(a).file ?? false) - Number(fieldOf(b).file ?? false));
   return multipart(entries.flatMap(([name, item]) => partsOf(name, item, fieldOf(name))));

@@ -3,7 +3,7 @@ import { type HttpBinding, type HttpBody, type Json, takesBody } from '@reach/co
 import { oncePer } from '@reach/runtime';
 import type { BackendRequest } from '../adapter.ts';
 import { encodeBody } from './body.rules.ts';
-import { headerText, pairsOf, pathText } from './style.rules.ts';
+import { headerText, pairsOf, pathText, plainPairs } from './style.rules.ts';
 
 export interface HttpRequest {
   method: string;
@@ -39,8 +39,8 @@ export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUr
   const template = pathOf(tool);
   const parameters = parametersOf(tool);
   const headers: Record<string, string> = { ...plan.headers };
-  const query = [...plan.query];
-  const cookies: string[] = [];
+  const query = [plan.query];
+  const cookies: string[][] = [];
   const fields: [string, Json][] = [];
 
   for (const [argument, value] of Object.entries(args)) {
@@ -48,12 +48,11 @@ export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUr
     const parameter = parameters.get(argument);
     const name = parameter?.name ?? argument;
     if (!parameter && body && body.argument === undefined) fields.push([argument, value]);
-    else if (parameter?.in === 'header') headers[name.toLowerCase()] = headerText(value, parameter);
-    else
-      for (const pair of pairsOf(name, value, parameter ?? {}))
-        (parameter?.in === 'cookie' ? cookies : query).push(pair);
+    else if (!parameter) query.push(plainPairs(name, value));
+    else if (parameter.in === 'header') headers[name.toLowerCase()] = headerText(value, parameter);
+    else (parameter.in === 'cookie' ? cookies : query).push(pairsOf(name, value, parameter));
   }
-  if (cookies.length) headers.cookie = [...(headers.cookie ? [headers.cookie] : []), ...cookies].join('; ');
+  if (cookies.length) headers.cookie = [...(headers.cookie ? [headers.cookie] : []), ...cookies.flat()].join('; ');
   if (idempotencyKey) headers['idempotency-key'] = idempotencyKey;
   if (callbackUrl) headers['reach-callback-url'] = callbackUrl;
 
@@ -61,7 +60,8 @@ export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUr
     const parameter = parameters.get(argument);
     return pathText(parameter?.name ?? argument, args[argument] ?? '', parameter ?? {});
   });
-  const path = query.length ? `${location}?${query.join('&')}` : location;
+  const search = query.flat().join('&');
+  const path = search ? `${location}?${search}` : location;
   const value = body?.argument === undefined ? Object.fromEntries(fields) : args[body.argument];
   if (!body || value === undefined || (plan.skipsEmptyBody && !fields.length)) return { method, headers, path };
   const { type, content } = encodeBody(value, body);

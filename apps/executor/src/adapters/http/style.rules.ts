@@ -13,8 +13,7 @@ function itemsOf(value: Json, paired: boolean, encode: (text: string) => string)
 }
 
 function deepPairs(name: string, value: Json): string[] {
-  if (typeof value !== 'object' || value === null)
-    return [`${percentEncode(name)}=${percentEncode(asText(value ?? ''))}`];
+  if (typeof value !== 'object' || value === null) return [`${percentEncode(name)}=${percentEncode(asText(value ?? ''))}`];
   return Object.entries<Json>(value).flatMap(([key, child]) => deepPairs(`${name}[${key}]`, child));
 }
 
@@ -27,6 +26,9 @@ export function pairsOf(name: string, value: Json, { style = 'form', explode = s
   if (explode) return isObject(value) ? items : items.map(named);
   return [named(items.join(DELIMITERS[style] ?? ','))];
 }
+
+/** For an argument without a style. An object is sent as JSON, so its keys can't pass for other arguments. */
+export const plainPairs = (name: string, value: Json): string[] => pairsOf(name, [value].flat(), {});
 
 export function pathText(name: string, value: Json, { style, explode = false }: Style): string {
   if (style === 'json') return percentEncode(stringifyJson(value));

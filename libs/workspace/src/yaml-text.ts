@@ -1,0 +1,88 @@
+import type { Json } from '@reach/contracts';
+import { CORE_SCHEMA, dump, DUMP_SCHEMA, intCoreTag, loadAll, mergeTag } from 'js-yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import type { Path } from './finding.ts';
+
+const MAX_ALIASES = 100_000;
+const LONG_INTEGER = /^[-+]?\d{16,}$/;
+
+const keepDigits = (_key: unknown, value: unknown) =>
+  typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+
+const READING = CORE_SCHEMA.withTags(mergeTag, {
+  ...intCoreTag,
+  resolve: (text, ...rest) => (LONG_INTEGER.test(text) ? keepDigits('', BigInt(text)) : intCoreTag.resolve(text, ...rest)),
+});
+
+const writtenInteger = DUMP_SCHEMA.lookupScalarTag(intCoreTag.tagName) ?? intCoreTag;
+const WRITING = DUMP_SCHEMA.withTags({
+  ...writtenInteger,
+  identify: (value) => typeof value === 'bigint' || writtenInteger.identify(value),
+  represent: String,
+});
+
+export const toYaml = (value: unknown): string =>
+  dump(value, { schema: WRITING, noRefs: true, skipInvalid: true, lineWidth: 120 });
+
+export class YamlError extends Error {
+  constructor(
+    readonly line: number,
+    message: string,
+  ) {
+    super(`not valid YAML: ${message}`);
+  }
+}
+
+/**
+ * The documents in YAML or JSON text. `js-yaml` reads plain ones, three times as fast as `yaml`. That one is asked only
+ * for lines, and for the rest: it bounds aliases, and takes a closing bracket at its key's indentation.
+ */
+export class YamlText {
+  readonly values: Json[];
+  private tree?: ReturnType<typeof parseAllDocuments>;
+  private readonly lines = new LineCounter();
+
+  /** Throws YamlError. With `lastKeyWins`, a key may be repeated. */
+  constructor(
+    private readonly text: string,
+    private readonly lastKeyWins = false,
+  ) {
+    try {
+      this.values = loadAll(text, { schema: READING, maxAliases: 0, json: lastKeyWins }) as Json[];
+    } catch {
+      this.values = this.readTree();
+    }
+  }
+
+  /** The line of the deepest part of the path that a document has. */
+  lineOf(index: number, path: Path): number {
+    const document = this.documents[index];
+    let node: unknown = document?.contents;
+    let offset = document?.contents?.range?.[0] ?? 0;
+    for (const step of path) {
+      if (document && isAlias(node)) node = node.resolve(document);
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+      const marker = isSeq(node) ? node.items[Number(step)] : pair?.key;
+      if (!isNode(marker)) break;
+      offset = marker.range?.[0] ?? offset;
+      node = pair ? pair.value : marker;
+    }
+    return this.lines.linePos(offset).line;
+  }
+
+  private get documents() {
+    const options = { prettyErrors: false, merge: true, intAsBigInt: true, uniqueKeys: !this.lastKeyWins };
+    return (this.tree ??= parseAllDocuments(this.text, { ...options, lineCounter: this.lines }));
+  }
+
+  private readTree(): Json[] {
+    // Later syntax errors are mostly echoes of the first.
+    const [fault] = this.documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
+    if (fault) throw new YamlError(this.lines.linePos(fault.pos[0]).line, fault.message);
+    try {
+      return this.documents.map((one) => one.toJS({ reviver: keepDigits, maxAliasCount: MAX_ALIASES }) as Json);
+    } catch (error) {
+      throw new YamlError(1, (error as Error).message);
+    }
+  }
+}
