@@ -1,69 +1,109 @@
-import { digest, parseStored, stringifyJson, TenantDefinition } from '@reach/contracts';
-import { type Database, migration, type Schema } from '@reach/database';
-import { EntitySchema } from 'typeorm';
+import {
+  Additions,
+  type Catalogued,
+  digest,
+  type HistoryEntry,
+  parseStored,
+  stringifyJson,
+  TenantDefinition,
+} from '@reach/contracts';
+import { type Database, textArray } from '@reach/database';
 
-interface RevisionRow {
-  tenant: string;
-  id: string;
-  definition: string;
-}
+export * from './catalog.schema.ts';
 
 export interface Head {
   tenant: string;
   revision: string;
 }
 
-const Revisions = new EntitySchema<RevisionRow>({
-  name: 'CatalogRevision',
-  schema: 'catalog',
-  tableName: 'revisions',
-  columns: {
-    tenant: { type: 'text', primary: true },
-    id: { type: 'text', primary: true },
-    definition: { type: 'text' },
-  },
-});
+export interface Publication extends Pick<Catalogued, 'action' | 'definition' | 'added'> {
+  by?: string;
+  note?: string;
+  /** For a rollback: the entry that it makes current again. */
+  restores?: HistoryEntry;
+  /** The digest of the folder, if a process publishes its own. */
+  workspace?: string;
+  /** Of its tools, by name and version. */
+  fingerprints?: Map<string, string>;
+}
 
-const Heads = new EntitySchema<Head>({
-  name: 'CatalogHead',
-  schema: 'catalog',
-  tableName: 'heads',
-  columns: { tenant: { type: 'text', primary: true }, revision: { type: 'text' } },
-});
-
-export const catalogSchema: Schema = {
-  entities: [Revisions, Heads],
-  migrations: [
-    migration(
-      'Catalog',
-      1798848000100,
-      `CREATE SCHEMA catalog;
-       CREATE TABLE catalog.revisions (
-         tenant text, id text, definition text NOT NULL, created_at timestamptz NOT NULL DEFAULT now(),
-         PRIMARY KEY (tenant, id));
-       CREATE TABLE catalog.heads (
-         tenant text PRIMARY KEY, revision text NOT NULL, FOREIGN KEY (tenant, revision) REFERENCES catalog.revisions)`,
-    ),
-  ],
-};
+const ENTRY = 'number, revision, action, parent, by, note, time, added';
 
 export class CatalogStore {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    /** The installation's. It takes only revisions that were built for the same. */
+    readonly environment?: string,
+  ) {}
 
-  /** Stores a revision under the hash of its content, and makes it the tenant's current one. */
-  async publish(tenant: string, definition: TenantDefinition): Promise<string> {
-    const id = digest(definition);
-    await this.database.transaction(async (manager) => {
-      const row = { tenant, id, definition: stringifyJson(definition) };
-      await manager.createQueryBuilder().insert().into(Revisions).values(row).orIgnore().execute();
-      await manager.upsert(Heads, { tenant, revision: id }, ['tenant']);
+  /**
+   * Stores a revision under the hash of its content and makes it the tenant's current one, provided that `newest` is
+   * still the newest entry of the history. What changes nothing adds no entry.
+   */
+  commit(
+    tenant: string,
+    newest: HistoryEntry | undefined,
+    publication: Publication,
+  ): Promise<{ number: number; revision: string } | undefined> {
+    const { definition, action, by, note, restores, workspace, fingerprints } = publication;
+    const revision = restores?.revision ?? digest(definition);
+    const added = stringifyJson(publication.added);
+    const isNew = restores !== undefined || newest?.revision !== revision || stringifyJson(newest.added) !== added;
+    const base = newest?.number ?? 0;
+    const parent = restores ? restores.parent : newest?.number;
+    return this.database.transaction(async (manager) => {
+      const query = (text: string, ...values: unknown[]) => manager.query<unknown[]>(text, [tenant, ...values]);
+      // The update takes a row lock, so the sweep can't delete a revision that is coming back into use.
+      if (isNew)
+        await query(
+          'INSERT INTO catalog.revisions VALUES ($1, $2, $3) ON CONFLICT (tenant, id) DO UPDATE SET id = $2',
+          revision,
+          stringifyJson(definition),
+        );
+      await query('SELECT 1 FROM catalog.heads WHERE tenant = $1 FOR UPDATE');
+      if ((await query('SELECT 1 FROM catalog.history WHERE tenant = $1 AND number > $2', base)).length)
+        return undefined;
+      if (isNew) {
+        const entered = await query(
+          'INSERT INTO catalog.history VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING 1',
+          base + 1,
+          revision,
+          action,
+          parent,
+          by,
+          note,
+          added,
+        );
+        if (!entered.length) return undefined;
+      }
+      await query(
+        `INSERT INTO catalog.heads VALUES ($1, $2, $3)
+         ON CONFLICT (tenant) DO UPDATE SET revision = $2, workspace = coalesce($3, heads.workspace)`,
+        revision,
+        workspace,
+      );
+      if (fingerprints)
+        await query(
+          `INSERT INTO catalog.versions SELECT $1, *, $2 FROM unnest($3::text[], $4::text[])
+           ON CONFLICT (tenant, tool_version) DO UPDATE SET fingerprint = excluded.fingerprint, revision = $2`,
+          revision,
+          textArray([...fingerprints.keys()]),
+          textArray([...fingerprints.values()]),
+        );
+      return { number: isNew ? base + 1 : base, revision };
     });
-    return id;
   }
 
-  /** Stops serving every tenant but these. Their revisions and records stay. */
+  async publish(tenant: string, definition: TenantDefinition): Promise<void> {
+    const added = Additions.parse({});
+    await this.commit(tenant, await this.entry(tenant), { action: 'workspace', definition, added, workspace: '' });
+  }
+
+  /** Stops serving the tenants that came from a folder, except these. Their revisions and records stay. */
   async keepOnly(tenants: string[]): Promise<void> {
-    await this.database.query('DELETE FROM catalog.heads WHERE tenant <> ALL ($1)', [tenants]);
+    await this.database.query('DELETE FROM catalog.heads WHERE tenant <> ALL ($1) AND workspace IS NOT NULL', [
+      tenants,
+    ]);
   }
 
   heads(): Promise<Head[]> {
@@ -73,8 +113,43 @@ export class CatalogStore {
     });
   }
 
+  async workspaceOf(tenant: string): Promise<string | undefined> {
+    const sql = 'SELECT workspace FROM catalog.heads WHERE tenant = $1';
+    return (await this.database.query<{ workspace: string | null }>(sql, [tenant]))[0]?.workspace ?? undefined;
+  }
+
+  /** Newest first. */
+  async history(tenant: string, limit: number, upTo = 2 ** 31 - 1): Promise<HistoryEntry[]> {
+    const rows = await this.database.query<Omit<HistoryEntry, 'added'> & { added: string }>(
+      `SELECT ${ENTRY} FROM catalog.history WHERE tenant = $1 AND number <= $2 ORDER BY number DESC LIMIT $3`,
+      [tenant, upTo, limit],
+    );
+    return rows.map((row) => ({ ...row, added: Additions.parse(parseStored(row.added)) }));
+  }
+
+  /** The newest, unless a number is given. */
+  async entry(tenant: string, number?: number): Promise<HistoryEntry | undefined> {
+    const [entry] = await this.history(tenant, 1, number);
+    return number === undefined || entry?.number === number ? entry : undefined;
+  }
+
+  async withDefinition(tenant: string, entry: HistoryEntry): Promise<Catalogued> {
+    return { ...entry, definition: await this.load(tenant, entry.revision) };
+  }
+
+  /** Of every version of a tool that a kept revision has. */
+  async fingerprints(tenant: string): Promise<Map<string, string>> {
+    const rows = await this.database.query<{ tool_version: string; fingerprint: string }>(
+      'SELECT tool_version, fingerprint FROM catalog.versions WHERE tenant = $1',
+      [tenant],
+    );
+    return new Map(rows.map((row) => [row.tool_version, row.fingerprint]));
+  }
+
   async load(tenant: string, id: string): Promise<TenantDefinition> {
-    const row = await this.database.entities((manager) => manager.findOneByOrFail(Revisions, { tenant, id }));
+    const sql = 'SELECT definition FROM catalog.revisions WHERE tenant = $1 AND id = $2';
+    const [row] = await this.database.query<{ definition: string }>(sql, [tenant, id]);
+    if (!row) throw new Error(`The revision ${id} of ${tenant} is no longer kept`);
     // Parsed again, so that a revision from an earlier release gains the defaults of newer fields.
     return TenantDefinition.parse(parseStored(row.definition));
   }

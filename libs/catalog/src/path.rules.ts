@@ -64,7 +64,10 @@ function unusableBody({ manifest: { http } }: Tool, values: JsonObject): FieldPr
 const reservedNames = oncePer((tool: Tool) => {
   const { input_schema: schema, inject, http } = tool.manifest;
   const named = [...Object.keys(propertiesOf(schema)), ...Object.keys(inject)];
-  return new Set([...named.map((name) => parametersOf(tool).get(name)?.name ?? name), ...Object.keys(http?.query ?? {})]);
+  return new Set([
+    ...named.map((name) => parametersOf(tool).get(name)?.name ?? name),
+    ...Object.keys(http?.query ?? {}),
+  ]);
 });
 
 /** An exploded object's keys are written as names of their own. */

@@ -51,7 +51,9 @@ export function isPattern(pattern: Json | undefined): boolean {
 const PLAIN_KEYWORDS = new Set(
   `type const format required minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems
    maxItems uniqueItems minProperties maxProperties title description default examples deprecated readOnly writeOnly
-   contentEncoding contentMediaType properties items prefixItems additionalProperties allOf anyOf oneOf not $defs`.split(/\s+/),
+   contentEncoding contentMediaType properties items prefixItems additionalProperties allOf anyOf oneOf not $defs`.split(
+    /\s+/,
+  ),
 );
 
 /** For a schema that meets its metaschema: whether it has nothing else that Ajv could refuse. */

@@ -6,6 +6,7 @@ import { Backends, TenantSettings } from './manifests/tenant.ts';
 import { ToolManifest } from './manifests/tool.ts';
 import { cloudEvent, HttpCall, RequestEvent } from './requests.ts';
 import { PUBLISHED_EVENTS } from './results.ts';
+import { EnvironmentFile } from './revisions.ts';
 
 /** The JSON Schema of each public event and workspace file, by name. */
 export function jsonSchemas(): Record<string, object> {
@@ -18,6 +19,7 @@ export function jsonSchemas(): Record<string, object> {
     domains: Domains,
     flows: z.union([Flow, z.array(Flow)]),
     channels: Channels,
+    environment: EnvironmentFile,
     tools: z.union([ToolManifest, z.array(ToolManifest)]),
   };
   return Object.fromEntries(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { PolicyChanges } from './audit.ts';
 import type { Json } from './json.ts';
 import { MIB } from './limits.ts';
 import type { TenantDefinition } from './manifests/tenant.ts';
@@ -11,7 +12,10 @@ export const MAX_CATALOG_BODY_BYTES = 80 * MIB;
 export const ImportOptions = z.strictObject({
   backend: Name.describe("The tools' backend, and the start of their names"),
   match: z.string().optional().describe('Only the operations whose path starts with this'),
-  omit: z.array(z.string()).optional().describe("Parameters to leave out, such as a token that the backend's auth gives"),
+  omit: z
+    .array(z.string())
+    .optional()
+    .describe("Parameters to leave out, such as a token that the backend's auth gives"),
   servers: z.record(z.string(), Name).optional().describe('Backends for operations that name a server of their own'),
   read_scope: Scope.optional().describe('By default <backend>.read'),
   write_scope: Scope.optional().describe('By default <backend>.write'),
@@ -46,14 +50,23 @@ export type Additions = z.infer<typeof Additions>;
 
 const Publishing = z.strictObject({
   dry_run: z.boolean().default(false).describe('Answer with the plan, and change nothing'),
-  base: z.int().nonnegative().optional().describe("Refuse unless the history's newest number is this; 0 if it has none"),
-  note: z.string().regex(/^[^\p{Cc}\p{Cs}]{0,500}$/u, 'must be one line of up to 500 characters').optional(),
+  base: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe("Refuse unless the history's newest number is this; 0 if it has none"),
+  note: z
+    .string()
+    .regex(/^[^\p{Cc}\p{Cs}]{0,500}$/u, 'must be one line of up to 500 characters')
+    .optional(),
 });
 export type Publishing = z.infer<typeof Publishing>;
 
 /** POST /v1/catalog/apply */
 export const ApplyBody = Publishing.extend({
-  definition: z.record(z.string(), z.unknown()).describe("All that a tenant's folder holds: settings, backends, tools…"),
+  definition: z
+    .record(z.string(), z.unknown())
+    .describe("All that a tenant's folder holds: settings, backends, tools…"),
   environment: Name.optional().describe('The environment that it was built for'),
   prune: z.boolean().default(false).describe('Remove what was added through the API'),
 });
@@ -69,7 +82,24 @@ export type AdditionsBody = z.infer<typeof AdditionsBody>;
 
 /** POST /v1/catalog/rollback */
 export const RollbackBody = Publishing.extend({
-  to: z.int().positive().max(2 ** 31 - 1).optional().describe('A number in the history; by default one step back'),
+  to: z
+    .int()
+    .positive()
+    .max(2 ** 31 - 1)
+    .optional()
+    .describe('A number in the history; by default one step back'),
+});
+
+export const HistoryNumber = z.coerce
+  .number()
+  .int()
+  .positive()
+  .max(2 ** 31 - 1);
+
+/** GET /v1/catalog/revisions */
+export const HistoryQuery = z.strictObject({
+  limit: z.coerce.number().int().min(1).max(500).default(50),
+  before: HistoryNumber.optional(),
 });
 
 /** One publication. */
@@ -118,6 +148,13 @@ export interface Plan {
   changes: Change[];
   /** What stays or becomes an addition. */
   added: Additions;
+  /** In a dry run: what it would have done to recent calls. */
+  replay?: PolicyChanges;
   /** Absent if nothing was published. */
   published?: { number: number; revision: string };
 }
+
+const Patch = z.record(z.string(), z.unknown()).nullish();
+
+/** environments/<name>.yaml: what differs there, as a JSON Merge Patch on the file of each key's name. */
+export const EnvironmentFile = z.strictObject({ tenant: Patch, backends: Patch, channels: Patch });

@@ -1,3 +1,10 @@
 export * from './finding.ts';
-export * from './load.ts';
+export * from './import/openapi/import-openapi.ts';
 export * from './import/write-tools.ts';
+export * from './load.ts';
+export * from './reference.rules.ts';
+export * from './revisions/additions.rules.ts';
+export * from './revisions/diff.rules.ts';
+export * from './revisions/drafts.ts';
+export * from './revisions/publish.ts';
+export { readText } from './source-file.ts';

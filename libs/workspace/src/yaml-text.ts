@@ -11,7 +11,8 @@ const keepDigits = (_key: unknown, value: unknown) =>
 
 const READING = CORE_SCHEMA.withTags(mergeTag, {
   ...intCoreTag,
-  resolve: (text, ...rest) => (LONG_INTEGER.test(text) ? keepDigits('', BigInt(text)) : intCoreTag.resolve(text, ...rest)),
+  resolve: (text, ...rest) =>
+    LONG_INTEGER.test(text) ? keepDigits('', BigInt(text)) : intCoreTag.resolve(text, ...rest),
 });
 
 const writtenInteger = DUMP_SCHEMA.lookupScalarTag(intCoreTag.tagName) ?? intCoreTag;

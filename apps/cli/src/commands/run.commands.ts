@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_DATA, portOption } from '../options.ts';
+import { environmentOption } from './catalog.commands.ts';
 import type { DevOptions } from './dev.ts';
 import type { ServeOptions } from './serve.ts';
 
@@ -17,6 +18,7 @@ export function addRunCommands(program: Command): void {
     .description('run everything in one process on loopback, and reload when the workspace changes')
     .addOption(portOption())
     .option('--data <folder>', 'where the database and the key are kept', DEFAULT_DATA)
+    .addOption(environmentOption('the environment to run the workspace in'))
     .option('--mock', "answer from the manifests' schemas instead of calling backends")
     .action(async (workspace: string, options: DevOptions) => (await import('./dev.ts')).dev(workspace, options));
 
@@ -26,5 +28,6 @@ export function addRunCommands(program: Command): void {
     .addOption(portOption())
     .addOption(new Option('--host <address>', 'the address to listen on').env('REACH_HOST').default('127.0.0.1'))
     .addOption(new Option('--workspace <folder>', 'publish this workspace at start').env('REACH_WORKSPACE'))
+    .addOption(environmentOption('the environment that this installation is'))
     .action(async (services: string[], options: ServeOptions) => (await import('./serve.ts')).serve(services, options));
 }

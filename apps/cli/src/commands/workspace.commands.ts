@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { DEFAULT_DATA } from '../options.ts';
+import type { CheckOptions } from './check.ts';
 
 export function addWorkspaceCommands(program: Command): void {
   program
@@ -9,7 +11,19 @@ export function addWorkspaceCommands(program: Command): void {
   program
     .command('check <workspace>')
     .description('list every mistake in a workspace, with file and line')
-    .action(async (workspace: string) => (await import('./check.ts')).check(workspace));
+    .option('--env <name>', 'check only this environment')
+    .option('--against <workspace>', "hold the tools' versions to an earlier copy of the workspace")
+    .option('--data <folder>', 'the data folder of reach dev, to look for secrets in', DEFAULT_DATA)
+    .action(async (workspace: string, options: CheckOptions) => (await import('./check.ts')).check(workspace, options));
+
+  program
+    .command('reference <workspace>')
+    .description('write a Markdown page for each tool')
+    .requiredOption('--out <folder>', 'where to write them')
+    .option('--tenant <id>', 'only this tenant')
+    .action(async (workspace: string, options: { out: string; tenant?: string }) =>
+      (await import('./reference.ts')).writeReference(workspace, options),
+    );
 
   program
     .command('schemas <folder>')

@@ -1,3 +1,11 @@
 import type { Feature } from '@reach/service';
+import { CatalogController } from './catalog.controller.ts';
+import { DraftsController } from './drafts.controller.ts';
+import { LargeBodies } from './large-bodies.ts';
+import { Publications } from './publications.ts';
+import { RevisionRetention } from './retention.store.ts';
 
-export const catalog: Feature = {};
+export const catalog: Feature = {
+  controllers: [CatalogController, DraftsController],
+  providers: [LargeBodies, Publications, RevisionRetention],
+};

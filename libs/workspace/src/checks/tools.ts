@@ -1,6 +1,9 @@
-import { Template, type Tool } from '@reach/catalog';
+import { SchemaCompiler, type Tool, unsafePathArguments } from '@reach/catalog';
+import { pointerSegments } from '@reach/contracts';
 import type { Place } from '../finding.ts';
-import { checkArgumentsExist, type Subject } from './subject.ts';
+import { checkHttp } from './http.ts';
+import type { Subject } from './subject.ts';
+import { checkView } from './view.ts';
 
 function checkNames({ tools }: Subject): void {
   const taken = new Map<string, { tool: Tool; place: Place }>();
@@ -19,37 +22,41 @@ function checkNames({ tools }: Subject): void {
   }
 }
 
-function checkSchemas(tool: Tool, place: Place): void {
+/** Returns whether they are sound. */
+function checkSchemas(tool: Tool, place: Place, compiler: SchemaCompiler): boolean {
   if (tool.manifest.input_schema.type !== 'object')
     place.error(['input_schema', 'type'], 'input_schema must have type: object');
-  for (const [field, compile] of Object.entries({
-    input_schema: () => tool.validateInput,
-    output_schema: () => tool.validateOutput,
-  })) {
+  let sound = true;
+  for (const field of ['input_schema', 'output_schema'] as const) {
     try {
-      compile();
+      compiler.check(tool.manifest[field] ?? {});
     } catch (error) {
       // Ajv lists every way in which the schema could have been valid; the first says enough.
       const [reason = ''] = (error as Error).message.replace('schema is invalid: ', '').split(', data/');
       const path = /^data\/(\S+)/.exec(reason)?.[1]?.split('/') ?? [];
       place.error([field, ...path], `${field} is not a valid JSON Schema: ${reason.replace(/^data\//, '')}`);
+      sound = false;
     }
   }
+  return sound;
 }
 
-function checkHttp(tool: Tool, place: Place): void {
-  const { http } = tool.manifest;
-  if (!http) return;
-  checkArgumentsExist(tool, new Template(http.path).names, place, ['http', 'path']);
-  if (!tool.isWrite && http.method !== 'GET' && http.method !== 'POST') {
-    place.error(['http', 'method'], `a ${http.method} changes something, so the tool's category must be write`);
-  }
+function checkExamples(tool: Tool, place: Place): void {
+  tool.manifest.example_arguments?.forEach((example, index) => {
+    const problems = tool.validateInput(example);
+    for (const { path, expected } of problems.length ? problems : unsafePathArguments(tool, example)) {
+      const where = ['example_arguments', index, ...pointerSegments(path)];
+      place.error(where, `${where.join('.')}: expected ${expected}`);
+    }
+  });
 }
 
 export function checkTools(subject: Subject): void {
   checkNames(subject);
+  const compiler = new SchemaCompiler();
   for (const { tool, place } of subject.tools) {
-    checkSchemas(tool, place);
+    if (checkSchemas(tool, place, compiler)) checkExamples(tool, place);
     checkHttp(tool, place);
+    checkView(tool, place);
   }
 }

@@ -1,8 +1,13 @@
-import { ToolManifest } from '@reach/contracts';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { digest, isObject, stringifyJson, TenantDefinition, type ToolManifest } from '@reach/contracts';
+import { writeFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseDocument, stringify } from 'yaml';
+import { parseAllDocuments } from 'yaml';
 import type { z } from 'zod';
+import { breaksBetween, fingerprintOf, promisesOf } from '../revisions/versions.rules.ts';
+import { readText } from '../source-file.ts';
+import { dataFilesIn } from '../tenant-folder.ts';
+import { toYaml, YamlText } from '../yaml-text.ts';
 
 /** A manifest as people write it, without its defaults. */
 export type ToolDraft = z.input<typeof ToolManifest>;
@@ -14,22 +19,82 @@ export interface Written {
   outdated: string[];
 }
 
-/** Writes one file per tool. A file that exists is never replaced, because people edit them. */
+interface Present {
+  file: string;
+  document: number;
+  /** Its position, if the document is a list. */
+  path: number[];
+  manifest: Record<string, unknown>;
+}
+
+/** What the other system decides. Descriptions, scopes, risks and views are the tenant's to edit. */
+const IMPORTED_FIELDS = ['input_schema', 'output_schema', 'http', 'mcp', 'function'] as const;
+
+/** The folder's manifests by name, wherever people have moved them. */
+function manifestsIn(folder: string): Map<unknown, Present> {
+  const present = new Map<unknown, Present>();
+  for (const file of dataFilesIn(folder, '**/*')) {
+    try {
+      for (const [document, value] of new YamlText(readText(file)).values.entries()) {
+        for (const [index, manifest] of [value].flat().entries()) {
+          if (isObject(manifest))
+            present.set(manifest.name, { file, document, path: Array.isArray(value) ? [index] : [], manifest });
+        }
+      }
+    } catch (cause) {
+      throw new Error(`${file}: ${(cause as Error).message}. Nothing was written.`, { cause });
+    }
+  }
+  return present;
+}
+
+/** The least version that the change allows. */
+function versionAfter(before: Record<string, unknown>, changes: object): unknown {
+  const [was, is] = [before, { ...before, ...changes }].map((manifest) => {
+    const definition = TenantDefinition.safeParse({ settings: {}, backends: {}, tools: [manifest] }).data;
+    return definition && promisesOf(definition).values().next().value;
+  });
+  if (!was || !is || fingerprintOf(was) === fingerprintOf(is)) return before.version;
+  const [major = 0, minor = 0] = was.manifest.version.split('.').map(Number);
+  return breaksBetween(was, is).length ? `${major + 1}.0.0` : `${major}.${minor + 1}.0`;
+}
+
+/** Changes those fields in place, so that comments and other edits stay. */
+function update({ file, document: index, path, manifest }: Present, changes: object): void {
+  const documents = parseAllDocuments(readText(file), { intAsBigInt: true });
+  for (const [field, value] of Object.entries<unknown>({ ...changes, version: versionAfter(manifest, changes) })) {
+    const document = documents[index];
+    if (value === undefined) document?.deleteIn([...path, field]);
+    else document?.setIn([...path, field], document.createNode(value, { aliasDuplicateObjects: false }));
+  }
+  const json = () => `${stringifyJson(documents[0]?.toJS(), 2)}\n`;
+  writeFileSync(
+    file,
+    /\.json$/i.test(file) ? json() : documents.map((one) => one.toString({ lineWidth: 120 })).join(''),
+  );
+}
+
+/** Writes a file for each new tool. One that the folder has already is changed only with `update`, and then in part. */
 export async function writeTools(
   folder: string,
   tools: ToolDraft[],
-  _options: { update?: boolean } = {},
+  options: { update?: boolean } = {},
 ): Promise<Written> {
   const written: Written = { added: [], updated: [], outdated: [] };
   await mkdir(folder, { recursive: true });
+  const present = manifestsIn(folder);
   for (const tool of tools) {
-    const file = join(folder, `${tool.name}.yaml`);
-    const text = stringify(tool, { aliasDuplicateObjects: false });
-    const present = await readFile(file, 'utf8').catch(() => undefined);
-    if (present === undefined) {
-      await writeFile(file, text);
+    const known = present.get(tool.name);
+    if (!known) {
+      const file = join(folder, `${tool.name}.yaml`);
+      writeFileSync(file, toYaml(tool), { flag: 'wx' });
       written.added.push(file);
-    } else if (parseDocument(present).toString() !== text) written.outdated.push(file);
+      continue;
+    }
+    const fields = IMPORTED_FIELDS.filter((field) => digest(tool[field]) !== digest(known.manifest[field]));
+    if (!fields.length) continue;
+    if (options.update) update(known, Object.fromEntries(fields.map((field) => [field, tool[field]])));
+    (options.update ? written.updated : written.outdated).push(known.file);
   }
   return written;
 }

@@ -42,12 +42,15 @@ const formPairs = (name: string, value: Json, field: BodyField) =>
 
 function partsOf(name: string, value: Json, { file, type, style, explode }: BodyField): Part[] {
   if (file) {
-    return [value].flat().map(fileOf).map((one) => ({
-      name,
-      filename: one.filename || name,
-      type: one.content_type || (type ?? 'application/octet-stream'),
-      content: contentOf(one),
-    }));
+    return [value]
+      .flat()
+      .map(fileOf)
+      .map((one) => ({
+        name,
+        filename: one.filename || name,
+        type: one.content_type || (type ?? 'application/octet-stream'),
+        content: contentOf(one),
+      }));
   }
   if (isStyled({ style, explode })) {
     const pairs = new URLSearchParams(pairsOf(name, value, { style, explode }).join('&'));

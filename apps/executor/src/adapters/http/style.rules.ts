@@ -13,7 +13,8 @@ function itemsOf(value: Json, paired: boolean, encode: (text: string) => string)
 }
 
 function deepPairs(name: string, value: Json): string[] {
-  if (typeof value !== 'object' || value === null) return [`${percentEncode(name)}=${percentEncode(asText(value ?? ''))}`];
+  if (typeof value !== 'object' || value === null)
+    return [`${percentEncode(name)}=${percentEncode(asText(value ?? ''))}`];
   return Object.entries<Json>(value).flatMap(([key, child]) => deepPairs(`${name}[${key}]`, child));
 }
 

@@ -23,7 +23,9 @@ function concreteType(listed: string, schema: JsonObject): string {
   if (!range.includes('*') && range.includes('/')) return listed.trim();
   if (range.startsWith('multipart/')) return 'multipart/form-data';
   if (range.startsWith('text/')) return 'text/plain';
-  return /^(\*|application\/|$)/.test(range) && !isFile(schema) && !range.includes('xml') ? 'application/json' : 'application/octet-stream';
+  return /^(\*|application\/|$)/.test(range) && !isFile(schema) && !range.includes('xml')
+    ? 'application/json'
+    : 'application/octet-stream';
 }
 
 /** Lower is better. */
@@ -34,14 +36,18 @@ export const rankOf = (type: string): number =>
 function withFiles(documents: Documents, given: Json | undefined, files: Set<string>, depth = 0): JsonObject {
   const schema = { ...merged(documents, given) };
   for (const keyword of depth < 2 ? ['oneOf', 'anyOf', 'allOf'] : []) {
-    if (schema[keyword]) schema[keyword] = listIn(schema[keyword]).map((one) => withFiles(documents, one, files, depth + 1));
+    if (schema[keyword])
+      schema[keyword] = listIn(schema[keyword]).map((one) => withFiles(documents, one, files, depth + 1));
   }
   const properties = Object.entries(objectIn(schema.properties)).map(([name, property]): [string, Json] => {
     const field = documents.resolve(property);
     const isList = isFile(documents.resolve(field.items));
     if (!isList && ![field, ...listIn(field.anyOf).map(objectIn)].some(isFile)) return [name, property];
     files.add(name);
-    return [name, { description: field.description ?? '', ...(isList ? { type: 'array', items: FILE_SCHEMA } : FILE_SCHEMA) }];
+    return [
+      name,
+      { description: field.description ?? '', ...(isList ? { type: 'array', items: FILE_SCHEMA } : FILE_SCHEMA) },
+    ];
   });
   return { ...schema, properties: Object.fromEntries(properties) };
 }
@@ -50,7 +56,9 @@ function fieldsOf(media: JsonObject, isMultipart: boolean, files: Set<string>): 
   const encodings = objectIn(media.encoding);
   const fields = [...new Set([...Object.keys(encodings), ...files])].flatMap((name): [string, BodyField][] => {
     const encoding = objectIn(encodings[name]);
-    const [type = ''] = textIn(encoding.contentType).split(',').map((one) => one.trim());
+    const [type = ''] = textIn(encoding.contentType)
+      .split(',')
+      .map((one) => one.trim());
     const field: BodyField = files.has(name) ? { file: true } : {};
     if (!field.file && (encoding.style ?? encoding.explode) !== undefined)
       Object.assign(field, { style: 'form' }, styleOf('query', encoding));
@@ -71,7 +79,10 @@ export function readBody(
 ): Body {
   const [choice] = Object.entries(objectIn(body?.content))
     .map(([listed, media]) => ({ media: objectIn(media), listed }))
-    .map(({ media, listed }) => ({ media, type: concreteType(listed, listed.includes('*') ? documents.resolve(media.schema) : {}) }))
+    .map(({ media, listed }) => ({
+      media,
+      type: concreteType(listed, listed.includes('*') ? documents.resolve(media.schema) : {}),
+    }))
     .sort((a, b) => rankOf(a.type) - rankOf(b.type));
   if (!body || !choice) return { binding: 'none', arguments: new Map() };
 
@@ -88,7 +99,9 @@ export function readBody(
   }
 
   const properties = Object.entries(objectIn(schema.properties)).filter(([name]) => !omit.includes(name));
-  const required = listIn(schema.required).map(textIn).filter((name) => !omit.includes(name));
+  const required = listIn(schema.required)
+    .map(textIn)
+    .filter((name) => !omit.includes(name));
   const isRequired = body.required === true;
   const isPlain =
     (schema.properties !== undefined || schema.additionalProperties === false) &&
@@ -97,13 +110,23 @@ export function readBody(
     required.every((name) => properties.some(([known]) => known === name));
   const mayBeAbsent = !isRequired && (!takesBody(method) || method === 'DELETE');
   if (isPlain && !mayBeAbsent && properties.every(([name]) => isPortableName(name) && !taken.has(name))) {
-    const spread = properties.map(([name, one]): [string, Argument] => [name, { schema: objectIn(one), required: required.includes(name) }]);
+    const spread = properties.map(([name, one]): [string, Argument] => [
+      name,
+      { schema: objectIn(one), required: required.includes(name) },
+    ]);
     return { binding, arguments: new Map(spread) };
   }
 
   let argument = 'body';
   while (taken.has(argument)) argument = `request_${argument}`;
   const description = clip(body.description);
-  const whole = { ...(kind !== 'json' && kind !== 'raw' && { type: 'object' }), ...schema, ...(description && { description }) };
-  return { binding: { ...binding, argument }, arguments: new Map([[argument, { schema: whole, required: isRequired }]]) };
+  const whole = {
+    ...(kind !== 'json' && kind !== 'raw' && { type: 'object' }),
+    ...schema,
+    ...(description && { description }),
+  };
+  return {
+    binding: { ...binding, argument },
+    arguments: new Map([[argument, { schema: whole, required: isRequired }]]),
+  };
 }

@@ -77,7 +77,9 @@ export class Documents {
   private follow(ref: string): Json {
     const [path = '', pointer = ''] = ref.split('#').map(unescaped);
     if (IS_ABSOLUTE.test(path))
-      throw new Unimportable(`$ref "${ref}" is not fetched; save it beside the document and make the reference relative`);
+      throw new Unimportable(
+        `$ref "${ref}" is not fetched; save it beside the document and make the reference relative`,
+      );
     const file = getOrCreate(this.files, path ? posix.normalize(path) : this.name, (name) => this.load(name));
     if (file instanceof Unimportable) throw file;
     const target = /^(\/|$)/.test(pointer) ? valueAt(file, pointer) : undefined;

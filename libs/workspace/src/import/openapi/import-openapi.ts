@@ -1,5 +1,12 @@
 import { portableAlias, SchemaCompiler } from '@reach/catalog';
-import { type ImportOptions, type ImportResult, isObject, type Json, type JsonObject, ToolManifest } from '@reach/contracts';
+import {
+  type ImportOptions,
+  type ImportResult,
+  isObject,
+  type Json,
+  type JsonObject,
+  ToolManifest,
+} from '@reach/contracts';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { explainIssues } from '../../schema-issues.ts';
 import type { ToolDraft } from '../write-tools.ts';
@@ -27,7 +34,11 @@ function checkVersion({ swagger, openapi }: JsonObject, name: string): void {
 function serverIn(servers: Json | undefined): string | undefined {
   const { url, variables } = objectIn(listIn(servers)[0]);
   const withDefault = (whole: string, name: string) => textIn(objectIn(objectIn(variables)[name]).default) || whole;
-  return textIn(url).replace(/\{([^{}]+)\}/g, withDefault).replace(/\/$/, '') || undefined;
+  return (
+    textIn(url)
+      .replace(/\{([^{}]+)\}/g, withDefault)
+      .replace(/\/$/, '') || undefined
+  );
 }
 
 function mainServer({ servers, schemes, host, basePath }: JsonObject): string | undefined {
@@ -85,11 +96,15 @@ export async function importOpenApi(
   const paths = Object.entries({ ...documents.resolve(root.paths), ...objectIn(root['x-ms-paths']) });
   const found = paths.flatMap(([path, given]) => {
     const item = path.startsWith('x-') ? {} : { ...attempt(path, () => documents.resolve(given)), ...objectIn(given) };
-    const methods = Object.keys(item).filter((key) => [...METHODS, ...UNSENT_METHODS].includes(key.toLowerCase()) && isObject(item[key]));
+    const methods = Object.keys(item).filter(
+      (key) => [...METHODS, ...UNSENT_METHODS].includes(key.toLowerCase()) && isObject(item[key]),
+    );
     return path.startsWith(match) ? methods.map((method) => ({ path, item, method })) : [];
   });
   if (found.length > MAX_OPERATIONS)
-    throw new Unimportable(`${document.name} has ${found.length} operations, and the limit is ${MAX_OPERATIONS}; choose some by the start of their path`);
+    throw new Unimportable(
+      `${document.name} has ${found.length} operations, and the limit is ${MAX_OPERATIONS}; choose some by the start of their path`,
+    );
   for (const name of Object.keys(objectIn(root.webhooks)))
     result.skipped.push({ operation: `webhook ${name}`, reason: 'the API sends it, so there is nothing to call' });
 

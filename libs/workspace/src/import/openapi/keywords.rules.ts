@@ -5,19 +5,40 @@ import { listIn, objectIn, textIn } from './documents.ts';
 const TYPES = new Set(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null']);
 const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'];
 /** Others are private to an API, or, like `url`, are checked more narrowly than APIs mean them. */
-const FORMATS = new Set(['date', 'date-time', 'duration', 'email', 'uuid', 'uri', 'ipv4', 'ipv6', 'byte', 'int32', 'int64']);
+const FORMATS = new Set([
+  'date',
+  'date-time',
+  'duration',
+  'email',
+  'uuid',
+  'uri',
+  'ipv4',
+  'ipv6',
+  'byte',
+  'int32',
+  'int64',
+]);
 const MAX_DESCRIPTION_LENGTH = 400;
 
 /** On one line, and ending at a sentence if it must be cut. */
 export function clip(given: Json | undefined, length = MAX_DESCRIPTION_LENGTH): string {
-  const text = textIn(given).slice(0, 4 * length).replace(/[\s\p{Cc}]+/gu, ' ').trim().toWellFormed();
+  const text = textIn(given)
+    .slice(0, 4 * length)
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .toWellFormed();
   if (text.length <= length) return text;
   const end = text.lastIndexOf('. ', length);
   return end > length / 4 ? text.slice(0, end + 1) : `${text.slice(0, length).toWellFormed()}…`;
 }
 
 export const typesOf = (schema: JsonObject): string[] => [
-  ...new Set([schema.type].flat().map((type) => (type === null ? 'null' : textIn(type).toLowerCase())).filter((type) => TYPES.has(type))),
+  ...new Set(
+    [schema.type]
+      .flat()
+      .map((type) => (type === null ? 'null' : textIn(type).toLowerCase()))
+      .filter((type) => TYPES.has(type)),
+  ),
 ];
 
 const isScalar = (value: Json | undefined): value is Json => value !== undefined && typeof value !== 'object';
@@ -64,11 +85,14 @@ const nonEmpty = <T>(list: T[]) => (list.length ? list : undefined);
  */
 export function standardKeywords(schema: JsonObject): JsonObject {
   const types = typesOf(schema);
-  if ((schema.nullable === true || schema['x-nullable'] === true) && types.length && !types.includes('null')) types.push('null');
+  if ((schema.nullable === true || schema['x-nullable'] === true) && types.length && !types.includes('null'))
+    types.push('null');
   // Documents' variants often overlap, and `oneOf` would then refuse what the API takes.
   const [variants = [], moreVariants] = [listIn(schema.oneOf), listIn(schema.anyOf)].filter(({ length }) => length);
   const constants = constantsIn(variants);
-  const meanings = constants?.flatMap(({ title, const: value }) => (title ? `${stringifyJson(value)}: ${textIn(title)}` : []));
+  const meanings = constants?.flatMap(({ title, const: value }) =>
+    title ? `${stringifyJson(value)}: ${textIn(title)}` : [],
+  );
   const example = exampleOf(schema);
   const multipleOf = numberIn(schema.multipleOf);
   const properties = Object.entries(objectIn(schema.properties));
@@ -86,7 +110,10 @@ export function standardKeywords(schema: JsonObject): JsonObject {
     ['const', schema.const],
     ['format', FORMATS.has(textIn(schema.format)) ? schema.format : undefined],
     // A pattern between slashes is a JavaScript literal, which nothing would match.
-    ['pattern', isPattern(schema.pattern) && !/^\/.*\/[a-z]*$/.test(textIn(schema.pattern)) ? schema.pattern : undefined],
+    [
+      'pattern',
+      isPattern(schema.pattern) && !/^\/.*\/[a-z]*$/.test(textIn(schema.pattern)) ? schema.pattern : undefined,
+    ],
     ...bounds(schema),
     // In binary fractions 19.99 is no multiple of 0.01.
     ['multipleOf', Number.isInteger(multipleOf) && Number(multipleOf) > 0 ? multipleOf : undefined],
@@ -100,10 +127,21 @@ export function standardKeywords(schema: JsonObject): JsonObject {
     ['deprecated', schema.deprecated === true || undefined],
     ['properties', properties.length ? schema.properties : undefined],
     ['required', nonEmpty([...new Set(required)])],
-    ['patternProperties', patterned.length && patterned.every(([pattern]) => isPattern(pattern)) ? schema.patternProperties : undefined],
-    ['additionalProperties', (isObject(more) || typeof more === 'boolean') && patterned.every(([pattern]) => isPattern(pattern)) ? more : undefined],
+    [
+      'patternProperties',
+      patterned.length && patterned.every(([pattern]) => isPattern(pattern)) ? schema.patternProperties : undefined,
+    ],
+    [
+      'additionalProperties',
+      (isObject(more) || typeof more === 'boolean') && patterned.every(([pattern]) => isPattern(pattern))
+        ? more
+        : undefined,
+    ],
     ['prefixItems', nonEmpty(listIn(schema.prefixItems))],
-    ['items', isObject(schema.items) ? schema.items : listIn(schema.items).length ? { anyOf: listIn(schema.items) } : undefined],
+    [
+      'items',
+      isObject(schema.items) ? schema.items : listIn(schema.items).length ? { anyOf: listIn(schema.items) } : undefined,
+    ],
     ['anyOf', constants ? undefined : nonEmpty(variants)],
     ['allOf', nonEmpty([...listIn(schema.allOf), ...(moreVariants ? [{ anyOf: moreVariants }] : [])])],
   ];

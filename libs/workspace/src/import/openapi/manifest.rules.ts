@@ -12,8 +12,13 @@ const MAX_DESCRIPTION_LENGTH = 800;
 
 function describe({ source, method, path }: Operation): string {
   const [summary, details] = [clip(source.summary), clip(source.description, MAX_DESCRIPTION_LENGTH)];
+  const words = clip(source.operationId)
+    .replace(/(?<=[a-z])(?=[A-Z])|[_./-]+/g, ' ')
+    .trim()
+    .toLowerCase();
+  const fromId = words && `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
   const heading = details.startsWith(summary.replace(/\.$/, '')) ? '' : summary.replace(/(?<=[\p{L}\d])$/u, '.');
-  return `${source.deprecated === true ? 'Deprecated. ' : ''}${`${heading} ${details}`.trim() || `${method} ${path}`}`;
+  return `${source.deprecated === true ? 'Deprecated. ' : ''}${`${heading} ${details}`.trim() || fromId || `${method} ${path}`}`;
 }
 
 /** Makes the manifests of one document. */
@@ -66,7 +71,9 @@ export class Manifests {
       description: describe(operation),
       category: isWrite ? 'write' : 'read',
       ...(isWrite && { risk_level: 'high' }),
-      auth_scopes: [isWrite ? (writeScope ?? `${this.options.backend}.write`) : (readScope ?? `${this.options.backend}.read`)],
+      auth_scopes: [
+        isWrite ? (writeScope ?? `${this.options.backend}.write`) : (readScope ?? `${this.options.backend}.read`),
+      ],
       backend,
       http,
       input_schema: input.schema,
@@ -79,8 +86,14 @@ export class Manifests {
       const content = operation.answer();
       const [best] = Object.keys(content).sort((a, b) => rankOf(a) - rankOf(b));
       if (best === undefined) return {};
-      if (bodyKindOf(best) !== 'json' && best !== '*/*') return { accept: Object.keys(content).join(', ').replace(/[^ -~]/g, '') };
-      const accept = rankOf(best) && /^[ -)+-~]+$/.test(best) ? best : best === '*/*' ? 'application/json, */*' : undefined;
+      if (bodyKindOf(best) !== 'json' && best !== '*/*')
+        return {
+          accept: Object.keys(content)
+            .join(', ')
+            .replace(/[^ -~]/g, ''),
+        };
+      const accept =
+        rankOf(best) && /^[ -)+-~]+$/.test(best) ? best : best === '*/*' ? 'application/json, */*' : undefined;
       const { schema } = objectIn(content[best]);
       if (!schema) return { accept };
       const strict = () => this.outputs.bundle(this.outputs.convert(schema)).schema;

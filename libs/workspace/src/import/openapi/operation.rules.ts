@@ -24,10 +24,19 @@ function fromSwagger(parameter: JsonObject): JsonObject {
   const { name = '', in: place = '', required = false, collectionFormat: format, ...schema } = parameter;
   const style = COLLECTION_STYLES.get(textIn(format));
   const isJoined = schema.type === 'array' && format !== 'multi' && objectIn(schema.items).type !== 'file';
-  return { name, in: place, required, schema: schema.schema ?? schema, description: schema.description ?? '', ...(isJoined && { explode: false }), ...(style && { style }) };
+  return {
+    name,
+    in: place,
+    required,
+    schema: schema.schema ?? schema,
+    description: schema.description ?? '',
+    ...(isJoined && { explode: false }),
+    ...(style && { style }),
+  };
 }
 
-const byType = (types: string[], media: JsonObject): JsonObject => Object.fromEntries(types.map((type) => [type, media]));
+const byType = (types: string[], media: JsonObject): JsonObject =>
+  Object.fromEntries(types.map((type) => [type, media]));
 
 function swaggerBody(parameters: JsonObject[], consumes: string[]): JsonObject | undefined {
   const whole = parameters.find((parameter) => parameter.in === 'body');
@@ -38,15 +47,21 @@ function swaggerBody(parameters: JsonObject[], consumes: string[]): JsonObject |
   const fields = parameters.filter((parameter) => parameter.in === 'formData').map(fromSwagger);
   if (!fields.length) return undefined;
   const kinds = consumes.map(bodyKindOf);
-  const hasFile = fields.some(({ schema }) => [objectIn(schema).type, objectIn(objectIn(schema).items).type].includes('file'));
+  const hasFile = fields.some(({ schema }) =>
+    [objectIn(schema).type, objectIn(objectIn(schema).items).type].includes('file'),
+  );
   const isMultipart = hasFile || (kinds.includes('multipart') && !kinds.includes('form'));
-  const named = (value: (field: JsonObject) => Json) => Object.fromEntries(fields.map((field) => [textIn(field.name), value(field)]));
+  const named = (value: (field: JsonObject) => Json) =>
+    Object.fromEntries(fields.map((field) => [textIn(field.name), value(field)]));
   const required = fields.filter((field) => field.required === true).map(({ name }) => textIn(name));
   const media = {
     schema: { type: 'object', properties: named(({ schema = {} }) => schema), required },
     encoding: named((field) => field),
   };
-  return { content: byType([isMultipart ? 'multipart/form-data' : 'application/x-www-form-urlencoded'], media), required: required.length > 0 };
+  return {
+    content: byType([isMultipart ? 'multipart/form-data' : 'application/x-www-form-urlencoded'], media),
+    required: required.length > 0,
+  };
 }
 
 export function readOperation(documents: Documents, path: string, item: JsonObject, method: string): Operation {
@@ -56,11 +71,14 @@ export function readOperation(documents: Documents, path: string, item: JsonObje
     return { ...documents.resolve(one), ...(description && { description }) } as JsonObject;
   });
   // The operation's own parameter replaces the path's of the same name and place.
-  const keyOf = ({ in: place, name }: JsonObject) => `${textIn(place)} ${place === 'header' ? textIn(name).toLowerCase() : textIn(name)}`;
+  const keyOf = ({ in: place, name }: JsonObject) =>
+    `${textIn(place)} ${place === 'header' ? textIn(name).toLowerCase() : textIn(name)}`;
   const parameters = [...new Map(declared.map((one) => [keyOf(one), one])).values()];
   const success = () => {
     const responses = objectIn(source.responses);
-    const answers = Object.keys(responses).filter((status) => status.startsWith('2')).map((status) => documents.resolve(responses[status]));
+    const answers = Object.keys(responses)
+      .filter((status) => status.startsWith('2'))
+      .map((status) => documents.resolve(responses[status]));
     return answers.find((answer) => answer.content ?? answer.schema) ?? {};
   };
   const common = { method: method.toUpperCase(), path, source };
@@ -69,7 +87,9 @@ export function readOperation(documents: Documents, path: string, item: JsonObje
   const types = (key: string) => listIn(source[key] ?? documents.root[key]).map(textIn);
 
   if (documents.root.swagger === undefined) {
-    const body = source.requestBody ? documents.resolve(source.requestBody) : swaggerBody(parameters, types('consumes'));
+    const body = source.requestBody
+      ? documents.resolve(source.requestBody)
+      : swaggerBody(parameters, types('consumes'));
     return { ...common, parameters: outside, body, answer: () => objectIn(success().content) };
   }
   return {

@@ -42,7 +42,9 @@ export function outlineOf(documents: Documents, given: Json): JsonObject | undef
     const schema = mainSchema(documents, source);
     const description = depth <= 2 && clip(objectIn(source).description ?? schema.description, 120);
     if (description) outline.description = description;
-    const properties = Object.entries(objectIn(schema.properties)).filter(([, one]) => objectIn(one).writeOnly !== true);
+    const properties = Object.entries(objectIn(schema.properties)).filter(
+      ([, one]) => objectIn(one).writeOnly !== true,
+    );
     const inner = (one: Json | undefined) => {
       const child: JsonObject = {};
       queue.push({ outline: child, source: one, depth: depth + 1 });
@@ -54,9 +56,14 @@ export function outlineOf(documents: Documents, given: Json): JsonObject | undef
     } else if (schema.items && depth < MAX_DEPTH) outline.items = inner([schema.items].flat()[0]);
     else {
       const type = typesOf(schema).find((one) => one !== 'null') ?? (properties.length ? 'object' : '');
-      const example = exampleOf(schema) ?? schema.const ?? listIn(schema.enum)[0] ?? EXAMPLES.get(textIn(schema.format)) ?? EXAMPLES.get(type);
+      const example =
+        exampleOf(schema) ??
+        schema.const ??
+        listIn(schema.enum)[0] ??
+        EXAMPLES.get(textIn(schema.format)) ??
+        EXAMPLES.get(type);
       if (example !== undefined) outline.examples = [example];
     }
   }
-  return root.properties ?? root.items ? root : undefined;
+  return (root.properties ?? root.items) ? root : undefined;
 }

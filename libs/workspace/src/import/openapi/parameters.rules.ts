@@ -26,7 +26,12 @@ export const isPortableName = (name: string): boolean => /^[A-Za-z0-9_.-]{1,64}$
 const SUPPLIED_HEADERS = /^(accept|authorization|idempotency-key)$/i;
 
 function freeName(wireName: string, place: string, taken: Map<string, unknown>): string {
-  const stem = isPortableName(wireName) ? wireName : wireName.replace(/[^A-Za-z0-9.-]+/g, '_').replace(/^_|_$/g, '').slice(0, 50) || place;
+  const stem = isPortableName(wireName)
+    ? wireName
+    : wireName
+        .replace(/[^A-Za-z0-9.-]+/g, '_')
+        .replace(/^_|_$/g, '')
+        .slice(0, 50) || place;
   let name = taken.has(stem) ? `${stem.slice(0, 50)}_${place}` : stem;
   for (let copy = 2; taken.has(name); copy++) name = `${stem.slice(0, 50)}_${place}${copy}`;
   return name;
@@ -44,12 +49,18 @@ export function styleOf(place: Place, { style, explode }: JsonObject): Pick<Http
 const encodeLiterals = (path: string) => path.replace(/[^!-~]+/g, (text) => encodeURIComponent(text.toWellFormed()));
 
 /** `isSupplied` says which parameters the backend's own settings give, such as its key. */
-export function readParameters(operation: Operation, schemas: Schemas, isSupplied: (place: string, name: string) => boolean): Parameters {
+export function readParameters(
+  operation: Operation,
+  schemas: Schemas,
+  isSupplied: (place: string, name: string) => boolean,
+): Parameters {
   // Documents tell operations on one path apart with a fragment, or with a query that every call has.
   const [location = '', search = ''] = (operation.path.split('#')[0] ?? '').split('?');
   const template = new Template(location.startsWith('/') ? location : `/${location}`);
   const inQuery = operation.parameters.filter((one) => one.in === 'query').map(({ name }) => textIn(name));
-  const query = [...new URLSearchParams(search)].filter(([name, value]) => !inQuery.includes(name) && !`${name}${value}`.includes('{'));
+  const query = [...new URLSearchParams(search)].filter(
+    ([name, value]) => !inQuery.includes(name) && !`${name}${value}`.includes('{'),
+  );
   const result: Parameters = { path: '', query: Object.fromEntries(query), arguments: new Map(), places: new Map() };
 
   const add = (place: Place, parameter: JsonObject): string => {
@@ -82,7 +93,8 @@ export function readParameters(operation: Operation, schemas: Schemas, isSupplie
     const [place, name] = [textIn(parameter.in), textIn(parameter.name)];
     if (place === 'path' || isSupplied(place, name)) continue;
     if (place === 'header' && (SUPPLIED_HEADERS.test(name) || !isSettable(place, name))) continue;
-    if (name && (place === 'query' || place === 'header' || (place === 'cookie' && isSettable(place, name)))) add(place, parameter);
+    if (name && (place === 'query' || place === 'header' || (place === 'cookie' && isSettable(place, name))))
+      add(place, parameter);
     else if (parameter.required === true) throw new Unimportable(`its parameter "${name}" in "${place}" can't be sent`);
   }
   return result;

@@ -62,10 +62,13 @@ export class Schemas {
       const property = objectIn(properties[textIn(name)]);
       return (property[this.absent] ?? this.documents.resolve(property)[this.absent]) !== true;
     };
-    if (schema.properties) schema.properties = Object.fromEntries(Object.entries(properties).filter(([name]) => isPresent(name)));
+    if (schema.properties)
+      schema.properties = Object.fromEntries(Object.entries(properties).filter(([name]) => isPresent(name)));
     if (schema.required) schema.required = listIn(schema.required).filter(isPresent);
 
-    let converted = mapSubschemas(schema, (inner) => (typeof inner === 'boolean' ? inner : this.convert(inner, depth + 1)));
+    let converted = mapSubschemas(schema, (inner) =>
+      typeof inner === 'boolean' ? inner : this.convert(inner, depth + 1),
+    );
     if (typeof given.$ref === 'string') converted = { $ref: PREFIX + this.nameFor(given), ...converted };
     const isUntypedNullable = given.nullable === true && !typesOf(given).length;
     return isUntypedNullable && (converted.$ref ?? converted.allOf ?? converted.anyOf)
@@ -97,7 +100,9 @@ export class Schemas {
       const expanded = () => mapSubschemas(beside, (inner) => expand(inner, depth + 1));
       if (name === undefined || !definition) return expanded();
       const isTiny = definition.bytes <= ALWAYS_INLINE_BYTES && !definition.uses.length;
-      const wouldClash = Object.keys(beside).some((keyword) => keyword in definition.schema && typeof beside[keyword] === 'object' && keyword !== 'examples');
+      const wouldClash = Object.keys(beside).some(
+        (keyword) => keyword in definition.schema && typeof beside[keyword] === 'object' && keyword !== 'examples',
+      );
       if (!wouldClash && (isTiny || (counts.get(name) === 1 && depth < MAX_DEPTH)))
         return { ...objectIn(expand(definition.schema, depth + 1)), ...expanded() };
       shared.add(name);
@@ -106,12 +111,19 @@ export class Schemas {
     const schema = objectIn(expand(root, 0));
     const $defs: [string, Json][] = [];
     for (const name of shared) $defs.push([name, expand(this.definition(name).schema, 0)]);
-    return { schema: $defs.length ? { ...schema, $defs: Object.fromEntries($defs) } : schema, isCut: kept.size < counts.size };
+    return {
+      schema: $defs.length ? { ...schema, $defs: Object.fromEntries($defs) } : schema,
+      isCut: kept.size < counts.size,
+    };
   }
 
   private nameFor(reference: JsonObject): string {
     return getOrCreate(this.names, this.documents.resolve(reference), (target) => {
-      const last = textIn(reference.$ref).replace(/(\.\w+)?#?$/, (end) => (/^\.(ya?ml|json)/.test(end) ? '' : end)).split('/').at(-1) ?? '';
+      const last =
+        textIn(reference.$ref)
+          .replace(/(\.\w+)?#?$/, (end) => (/^\.(ya?ml|json)/.test(end) ? '' : end))
+          .split('/')
+          .at(-1) ?? '';
       const stem = last.replace(/[^A-Za-z0-9.-]+/g, '_').slice(0, 80) || 'schema';
       let name = stem;
       for (let copy = 2; this.sources.has(name); copy++) name = `${stem}_${copy}`;
@@ -129,7 +141,9 @@ export class Schemas {
         const used = nameIn(schema);
         if (used !== undefined && chain.includes(used)) return {};
         if (used !== undefined) this.definition(used, chain);
-        return mapSubschemas(schema, (inner, keyword) => (IN_PLACE_KEYWORDS.includes(keyword) ? withoutLoops(inner) : inner));
+        return mapSubschemas(schema, (inner, keyword) =>
+          IN_PLACE_KEYWORDS.includes(keyword) ? withoutLoops(inner) : inner,
+        );
       };
       const schema = objectIn(withoutLoops(this.convert(merged(this.documents, this.sources.get(name)))));
       return { schema, uses: usesIn(schema), bytes: stringifyJson(schema).length };
