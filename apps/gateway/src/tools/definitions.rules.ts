@@ -1,10 +1,5 @@
-import type { Tool } from '@reach/catalog';
+import { schemaForModel, strictSchemaForModel, type Tool } from '@reach/catalog';
 import { CALL_TOOL, type JsonObject, type ToolFormat } from '@reach/contracts';
-import { oncePer } from '@reach/runtime';
-import { geminiSchema } from './schemas/gemini.rules.ts';
-import { withObjectRoot, withPlainKeys } from './schemas/merge.rules.ts';
-import { normalize } from './schemas/normal.rules.ts';
-import { strictSchema } from './schemas/openai.rules.ts';
 
 /** What a definition is made from. */
 export type Offer = Pick<Tool, 'alias' | 'inputSchema' | 'isWrite' | 'isBuiltIn'> & {
@@ -27,11 +22,6 @@ export const callToolOffer = (index: string): Offer => ({
   },
 });
 
-const normalOf = oncePer(({ inputSchema }: Offer) => normalize(inputSchema));
-const plainOf = oncePer((offer: Offer) => withObjectRoot(normalOf(offer)));
-const strictOf = oncePer((offer: Offer) => strictSchema(normalOf(offer)) ?? false);
-const geminiOf = oncePer((offer: Offer) => geminiSchema(plainOf(offer)));
-
 /**
  * No manifest says that a write only adds, so each may destroy. Nor is one idempotent in MCP's sense: a backend that
  * honours keys still acts twice on two requests.
@@ -44,21 +34,26 @@ const annotationsOf = ({ isWrite, isBuiltIn }: Offer) => ({
 });
 
 function define(offer: Offer, format: ToolFormat, mayBeStrict: boolean): JsonObject {
+  const { inputSchema } = offer;
   const named = { name: offer.alias, description: offer.manifest.description };
   switch (format) {
     case 'openai':
     case 'openai-responses': {
-      const strict = mayBeStrict && strictOf(offer);
-      const definition = { ...named, parameters: strict || plainOf(offer), strict: Boolean(strict) };
+      const strict = mayBeStrict && strictSchemaForModel(inputSchema);
+      const definition = {
+        ...named,
+        parameters: strict || schemaForModel(inputSchema, 'openai'),
+        strict: Boolean(strict),
+      };
       return { type: 'function', ...(format === 'openai' ? { function: definition } : definition) };
     }
     case 'anthropic':
-      return { ...named, input_schema: withPlainKeys(plainOf(offer)) };
+      return { ...named, input_schema: schemaForModel(inputSchema, 'anthropic') };
     case 'gemini':
-      return { ...named, parametersJsonSchema: geminiOf(offer) };
+      return { ...named, parametersJsonSchema: schemaForModel(inputSchema, 'gemini') };
     case 'mcp':
-      // Clients hand these schemas to their model as they are.
-      return { ...named, inputSchema: withPlainKeys(plainOf(offer)), annotations: annotationsOf(offer) };
+      // Clients hand these schemas to their model as they are, so they meet the strictest rules on names.
+      return { ...named, inputSchema: schemaForModel(inputSchema, 'anthropic'), annotations: annotationsOf(offer) };
   }
 }
 
