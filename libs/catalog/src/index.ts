@@ -10,6 +10,7 @@ export * from './expression.ts';
 export * from './notifications/index.ts';
 export * from './mcp.rules.ts';
 export * from './outbound/index.ts';
+export * from './model-schemas/index.ts';
 export * from './path.rules.ts';
 export * from './resource.rules.ts';
 export * from './revision.ts';
