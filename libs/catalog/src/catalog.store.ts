@@ -94,11 +94,6 @@ export class CatalogStore {
     });
   }
 
-  async publish(tenant: string, definition: TenantDefinition): Promise<void> {
-    const added = Additions.parse({});
-    await this.commit(tenant, await this.entry(tenant), { action: 'workspace', definition, added, workspace: '' });
-  }
-
   /** Stops serving the tenants that came from a folder, except these. Their revisions and records stay. */
   async keepOnly(tenants: string[]): Promise<void> {
     await this.database.query('DELETE FROM catalog.heads WHERE tenant <> ALL ($1) AND workspace IS NOT NULL', [

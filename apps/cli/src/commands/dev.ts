@@ -3,6 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { urlFileIn } from '../gateway.client.ts';
 import { startEmbedded } from '../node/embedded.ts';
+import { secretsFolderIn } from '../node/secrets-folder.ts';
 import { stopOnSignal } from '../node/stop-on-signal.ts';
 import { loadSoundWorkspace, summarize } from './check.ts';
 
@@ -10,6 +11,7 @@ export interface DevOptions {
   port: number;
   data: string;
   mock?: boolean;
+  env?: string;
 }
 
 /** Editors save in several steps. */
@@ -34,13 +36,16 @@ function onChange(
 }
 
 export async function dev(folder: string, options: DevOptions): Promise<void> {
-  const workspace = await loadSoundWorkspace(folder);
-  const node = await startEmbedded(workspace, options);
+  const { env: environment, mock } = options;
+  const secrets = mock ? undefined : secretsFolderIn(options.data);
+  const load = () => loadSoundWorkspace(folder, { environment, secrets });
+  const workspace = await load();
+  const node = await startEmbedded(workspace, { ...options, environment });
   await writeFile(urlFileIn(options.data), node.url);
 
   const watcher = await onChange(folder, options.data, async () => {
     try {
-      const changed = await loadSoundWorkspace(folder);
+      const changed = await load();
       await node.replaceWorkspace(changed);
       console.log(`Reloaded: ${summarize(changed)}`);
     } catch (error) {

@@ -9,6 +9,7 @@ export interface ServeOptions {
   host: string;
   port: number;
   workspace?: string;
+  env?: string;
 }
 
 function chooseServices(names: string[]): ServiceName[] {
@@ -17,11 +18,13 @@ function chooseServices(names: string[]): ServiceName[] {
   return SERVICES.filter((service) => names.includes(service) || names.includes('all'));
 }
 
-export async function serve(names: string[], { host, port, workspace: folder }: ServeOptions): Promise<void> {
+export async function serve(names: string[], options: ServeOptions): Promise<void> {
+  const { host, port, workspace: folder, env: environment } = options;
   const services = chooseServices(names);
   const settings = readSettings(process.env);
-  const workspace = folder === undefined ? undefined : await loadSoundWorkspace(folder);
-  const node = await startClusterNode(settings, { services, host, port, workspace });
+  const workspace =
+    folder === undefined ? undefined : await loadSoundWorkspace(folder, { environment, secrets: settings.secrets });
+  const node = await startClusterNode(settings, { services, host, port, workspace, environment });
   stopOnSignal(() => node.stop());
   log.info({ services, url: node.url }, 'started');
 }

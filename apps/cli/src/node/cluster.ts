@@ -21,7 +21,7 @@ export const sharedKey = (database: Database, keyFile: string | undefined): Prom
 /** Some of the services, on Kafka, PostgreSQL and Redis. */
 export async function startClusterNode(
   settings: Settings,
-  options: Pick<NodeOptions, 'services' | 'host' | 'port' | 'workspace'>,
+  options: Pick<NodeOptions, 'services' | 'host' | 'port' | 'workspace' | 'environment'>,
 ): Promise<Node> {
   const { prefix, publicUrl, allowedNetworks, secrets } = settings;
   const lifecycle = new Lifecycle();

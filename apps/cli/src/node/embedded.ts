@@ -5,14 +5,20 @@ import { Database, startEmbeddedServer } from '@reach/database';
 import { InstallationKey } from '@reach/identity';
 import { Lifecycle } from '@reach/runtime';
 import type { Workspace } from '@reach/workspace';
-import { join } from 'node:path';
 import { type Node, type NodeOptions, startNode } from './node.ts';
+import { secretsFolderIn } from './secrets-folder.ts';
 import { SCHEMAS } from './services.ts';
 
 /** Every service in this process, with its state in the data folder. */
 export async function startEmbedded(
   workspace: Workspace,
-  { data, port, mock, spanProcessor }: Pick<NodeOptions, 'port' | 'mock' | 'spanProcessor'> & { data: string },
+  {
+    data,
+    port,
+    mock,
+    environment,
+    spanProcessor,
+  }: Pick<NodeOptions, 'port' | 'environment' | 'mock' | 'spanProcessor'> & { data: string },
 ): Promise<Node> {
   const server = await startEmbeddedServer(data);
   const database = await Database.open(server.url, SCHEMAS, 1);
@@ -35,8 +41,9 @@ export async function startEmbedded(
       port,
       allowedNetworks: PRIVATE_NETWORKS,
       publicUrl: process.env.REACH_PUBLIC_URL,
-      secrets: process.env.REACH_SECRETS_DIR ?? join(data, 'secrets'),
+      secrets: secretsFolderIn(data),
       workspace,
+      environment,
       mock,
       spanProcessor,
     },

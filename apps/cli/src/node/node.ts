@@ -16,7 +16,7 @@ import { Embedder, readEmbeddingSettings } from '@reach/search';
 import { Results } from '@reach/service';
 import { BackendNews, RequestStates } from '@reach/status';
 import { Health, log, type SpanProcessor, startTracing } from '@reach/telemetry';
-import type { Workspace } from '@reach/workspace';
+import { publishWorkspace, type Workspace } from '@reach/workspace';
 import type { AddressInfo } from 'node:net';
 import { HealthController } from './health.controller.ts';
 import { type Host, OwnServers } from './own-servers.ts';
@@ -43,6 +43,8 @@ export interface NodeOptions {
   allowedNetworks: string[];
   /** Published before any service starts. */
   workspace?: Workspace;
+  /** The installation takes only revisions that were built for it. */
+  environment?: string;
   /** The folder that holds a folder of secrets per tenant. */
   secrets?: string;
   prefix?: string;
@@ -78,11 +80,8 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     options.spanProcessor,
   );
 
-  const store = new CatalogStore(database);
-  const publish = async ({ tenants }: Workspace) => {
-    for (const [tenant, definition] of tenants) await store.publish(tenant, definition);
-    if (!broker) await store.keepOnly([...tenants.keys()]);
-  };
+  const store = new CatalogStore(database, options.environment);
+  const publish = (next: Workspace) => publishWorkspace(store, next, broker !== undefined);
   if (workspace) await publish(workspace);
   const catalog = new Catalog(store);
   const switches = new Switches(database);
