@@ -1,6 +1,7 @@
 import { type Database, migration, type Schema } from '@reach/database';
 import { EntitySchema } from 'typeorm';
 import { InstallationKey, newKeyPem } from './installation-key.ts';
+import { revocationsMigration } from './revocation.store.ts';
 
 const Keys = new EntitySchema<{ id: number; pem: string }>({
   name: 'InstallationKey',
@@ -17,13 +18,19 @@ export const identitySchema: Schema = {
       1798848000000,
       'CREATE SCHEMA identity; CREATE TABLE identity.keys (id int PRIMARY KEY, pem text NOT NULL)',
     ),
+    revocationsMigration,
   ],
 };
 
 /** The key that a cluster's replicas share. The first to start makes it. */
-export function keyInDatabase(database: Database): Promise<InstallationKey> {
-  return database.entities(async (manager) => {
-    await manager.createQueryBuilder().insert().into(Keys).values({ id: 1, pem: newKeyPem() }).orIgnore().execute();
-    return new InstallationKey((await manager.findOneByOrFail(Keys, { id: 1 })).pem);
+export async function keyInDatabase(database: Database): Promise<InstallationKey> {
+  await database.entities((manager) =>
+    manager.createQueryBuilder().insert().into(Keys).values({ id: 1, pem: newKeyPem() }).orIgnore().execute(),
+  );
+  return InstallationKey.from({
+    read: async () => (await database.entities((manager) => manager.findOneByOrFail(Keys, { id: 1 }))).pem,
+    async write(pem) {
+      await database.entities((manager) => manager.update(Keys, { id: 1 }, { pem }));
+    },
   });
 }
