@@ -126,7 +126,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     [Secrets, secrets],
     [Signals, signals],
     [Switches, switches],
-    [Tokens, new Tokens(key)],
+    [Tokens, await Tokens.follow({ key, database, catalog, addresses, lifecycle })],
   ]);
   const platform: DynamicModule = {
     module: PlatformModule,
