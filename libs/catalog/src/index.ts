@@ -7,6 +7,7 @@ export * from './catalog.ts';
 export * from './catalog.store.ts';
 export * from './execution-expressions.ts';
 export * from './expression.ts';
+export * from './flow.ts';
 export * from './notifications/index.ts';
 export * from './mcp.rules.ts';
 export * from './outbound/index.ts';

@@ -1,6 +1,7 @@
 import type { Agent, Backend, Caller, TenantDefinition, TenantSettings } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 import { BUILT_IN_TOOLS } from './built-in/index.ts';
+import { manifestOfFlow } from './flow.ts';
 import { SchemaCompiler } from './schema-validator.ts';
 import { Tool } from './tool.ts';
 
@@ -27,6 +28,7 @@ export class Revision {
     this.tools = [...definition.tools, ...BUILT_IN_TOOLS.map(({ manifest }) => manifest)].map(
       (manifest) => new Tool(manifest, this, schemas),
     );
+    this.tools.push(...definition.flows.map((flow) => new Tool(manifestOfFlow(flow), this, schemas, flow)));
     for (const tool of this.tools) this.toolsByName.set(tool.alias, tool).set(tool.name, tool);
   }
 

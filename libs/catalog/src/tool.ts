@@ -1,4 +1,4 @@
-import { type Backend, isObject, type JsonObject, type ToolManifest } from '@reach/contracts';
+import { type Backend, type Flow, isObject, type JsonObject, type ToolManifest } from '@reach/contracts';
 import { portableAlias } from './alias.rules.ts';
 import { BUILT_IN_BACKEND } from './built-in/manifest.ts';
 import type { SchemaCompiler, Validate } from './schema-validator.ts';
@@ -51,6 +51,8 @@ export class Tool {
     readonly manifest: ToolManifest,
     readonly revision: Revision,
     private readonly schemas: SchemaCompiler,
+    /** Set if the tool is a flow, which the router runs. */
+    readonly flow?: Flow,
   ) {
     this.name = manifest.name;
     this.alias = portableAlias(manifest.name);
@@ -60,7 +62,7 @@ export class Tool {
     this.inputSchema = schemaForCallers(manifest);
   }
 
-  /** Absent for a built-in tool. */
+  /** Absent for a built-in tool and a flow. */
   get backend(): Backend | undefined {
     return this.revision.backends.get(this.manifest.backend);
   }

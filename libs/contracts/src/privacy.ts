@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import type { ReachError } from './errors.ts';
 import { question } from './internal.ts';
-import { type JsonObject, stringifyJson } from './json.ts';
+import { type JsonObject, parseStored, stringifyJson } from './json.ts';
 import { MIB } from './limits.ts';
 import { Identifier, type ServiceName } from './names.ts';
+import type { Result } from './results.ts';
 
 export interface Person {
   tenant: string;
@@ -33,4 +35,22 @@ const PAGE_BYTES = 2 * MIB;
 export function fillPage<Row>(rows: Row[]): Row[] {
   let bytes = 0;
   return rows.filter((row, at) => (bytes += Buffer.byteLength(stringifyJson(row))) <= PAGE_BYTES || at === 0);
+}
+
+export const ERASED = 'Erased at an operator’s request.';
+
+export const bareError = ({ type, dimension, retryable }: ReachError): ReachError => ({
+  type,
+  dimension,
+  retryable,
+  message: ERASED,
+});
+
+/** A result or a resolution. */
+export function eraseEvent(text: string): string {
+  const { data, ...envelope } = parseStored<{ data: Result & { by?: string; operator?: string } }>(text);
+  const { request_id, agent, user, session, tool, trace_id, status, replayed, by, operator, error } = data;
+  const kept = { request_id, agent, user, session, tool, trace_id, status, replayed, by, operator };
+  const rest = error ? { error: bareError(error) } : { omitted: [{ path: '', reason: 'erased', message: ERASED }] };
+  return stringifyJson({ ...envelope, data: { ...kept, ...rest } });
 }

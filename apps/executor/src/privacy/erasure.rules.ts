@@ -1,22 +1,6 @@
-import {
-  type AuditRecord,
-  type DecidedCall,
-  parseStored,
-  type ReachError,
-  type Result,
-  stringifyJson,
-} from '@reach/contracts';
-
-const ERASED = 'Erased at an operator’s request.';
+import { type AuditRecord, bareError, type DecidedCall, ERASED, parseStored, stringifyJson } from '@reach/contracts';
 
 // Each of these names what it keeps, so that a field added later is erased unless someone decides otherwise.
-
-const bareError = ({ type, dimension, retryable }: ReachError): ReachError => ({
-  type,
-  dimension,
-  retryable,
-  message: ERASED,
-});
 
 const bareApproval = (approval: AuditRecord['approval']) =>
   approval && {
@@ -42,15 +26,6 @@ export function eraseCall(text: string): string {
     approval: bareApproval(call.approval),
     ...decision,
   } satisfies DecidedCall);
-}
-
-/** A result or a resolution. */
-export function eraseEvent(text: string): string {
-  const { data, ...envelope } = parseStored<{ data: Result & { by?: string; operator?: string } }>(text);
-  const { request_id, agent, user, session, tool, trace_id, status, replayed, by, operator, error } = data;
-  const kept = { request_id, agent, user, session, tool, trace_id, status, replayed, by, operator };
-  const rest = error ? { error: bareError(error) } : { omitted: [{ path: '', reason: 'erased', message: ERASED }] };
-  return stringifyJson({ ...envelope, data: { ...kept, ...rest } });
 }
 
 export function eraseRecord(text: string): string {

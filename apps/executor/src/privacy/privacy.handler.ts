@@ -3,6 +3,7 @@ import { On } from '@reach/bus';
 import { auditRecordOf, Catalog, redact } from '@reach/catalog';
 import {
   type DecidedCall,
+  eraseEvent,
   eraseUser,
   eventData,
   exportUser,
@@ -12,7 +13,7 @@ import {
   type Person,
   type Result,
 } from '@reach/contracts';
-import { eraseCall, eraseEvent, eraseRecord } from './erasure.rules.ts';
+import { eraseCall, eraseRecord } from './erasure.rules.ts';
 import { type UserCall, UserRecordsStore } from './user-records.store.ts';
 
 type Cursor = { part: 'calls'; last?: Pick<UserCall, 'at' | 'id'> } | { part: 'audit'; lastId?: string };

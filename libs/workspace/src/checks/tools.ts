@@ -52,9 +52,13 @@ function checkExamples(tool: Tool, place: Place): void {
 }
 
 export function checkTools(subject: Subject): void {
-  checkNames(subject);
+  const flows = subject.flows.flatMap(({ flow, place }) =>
+    subject.revision.tools.filter((tool) => tool.flow === flow).map((tool) => ({ tool, place })),
+  );
+  const tools = [...subject.tools, ...flows];
+  checkNames({ ...subject, tools });
   const compiler = new SchemaCompiler();
-  for (const { tool, place } of subject.tools) {
+  for (const { tool, place } of tools) {
     if (checkSchemas(tool, place, compiler)) checkExamples(tool, place);
     checkHttp(tool, place);
     checkView(tool, place);
