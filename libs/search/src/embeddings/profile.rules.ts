@@ -31,6 +31,8 @@ export interface ModelProfile {
   floor: number;
   /** It knows English but not Chinese, so its vectors for Chinese are noise. */
   lacksChinese: boolean;
+  /** Its vector for one fixed text, by which it is told from another model under the same name. */
+  signature: Vector;
 }
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
@@ -46,7 +48,7 @@ function measure(vectors: Vector[]): { floor: number; knows: boolean } {
 export function profileOf(probes: Vector[]): ModelProfile {
   const english = measure(probes.slice(0, 2 * ENGLISH.length));
   const chinese = measure(probes.slice(2 * ENGLISH.length));
-  return { floor: english.floor, lacksChinese: english.knows && !chinese.knows };
+  return { floor: english.floor, lacksChinese: english.knows && !chinese.knows, signature: probes[0]! };
 }
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;

@@ -4,7 +4,7 @@ import { countTokens, oncePer } from '@reach/runtime';
 
 const BUDGET_SHARE = 0.1;
 /** For what a client adds, such as a tool that calls the others by name. */
-const RESERVED_TOKENS = 200;
+const RESERVED_TOKENS = 400;
 /** A few tools aren't worth squeezing. */
 const SMALLEST_BUDGET = 1000;
 const SUMMARY_WORDS = 10;

@@ -4,7 +4,7 @@ const MAX_PARTS = 4;
 const MIN_TERMS = 2;
 
 const JOINT =
-  /(?<=[.?!;])\s+|[\n。？！；]|,?\s\b(?:and(?: also| then)?|as well as|then|also|plus)\b\s|[，,]?(?:并且|然后|同时|另外|此外|以及|还有|顺便)|[，,](?:并|再|还)/i;
+  /(?<=[.?!;])\s+|[\n。？！；]|,?\s\b(?:and(?: also| then)?|as well as|then|also|plus)\b\s|[，,]?(?:并且|然后|同时|另外|此外|以及|顺便)|[，,](?:并|再|还有?)/i;
 
 /** The several things that a request may ask for. Empty if it is all of a piece. */
 export function partsOf(text: string): string[] {
