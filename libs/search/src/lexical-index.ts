@@ -1,5 +1,5 @@
 import { getOrCreate } from '@reach/runtime';
-import { spellingsOf, termsOf } from './terms.rules.ts';
+import { fillersOf, isFiller, spellingsOf, termsOf } from './terms.rules.ts';
 
 /** A part of a document. Each of its terms counts `weight` times. */
 export interface Field {
@@ -12,11 +12,13 @@ const SATURATION = 1.2;
 const LENGTH_PENALTY = 0.75;
 /** A word that is in two documents of three is not thereby a common word. */
 const SMALLEST_SAMPLE = 20;
+const FILLER_WORTH = 0.6;
 const VALUE = /^(\d+|[a-z])$/;
 
 /** BM25F over documents that never change. The nth field of each document is compared in length with its like. */
 export class LexicalIndex {
   readonly size: number;
+  private withFillers = 0;
   /** For each term, the documents that have it, and how strongly, from 0 to 1. */
   private readonly postings = new Map<string, { documents: number[]; strengths: number[] }>();
 
@@ -43,6 +45,7 @@ export class LexicalIndex {
         const worth = weight / (1 - LENGTH_PENALTY + (LENGTH_PENALTY * terms.length) / usual);
         for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + worth);
       });
+      if (counts.keys().some(isFiller)) this.withFillers++;
       for (const [term, count] of counts) {
         const posting = getOrCreate(this.postings, term, () => ({ documents: [], strengths: [] }));
         posting.documents.push(document);
@@ -62,6 +65,12 @@ export class LexicalIndex {
       const worth = this.rarity(documents.length) / scale;
       for (let at = 0; at < documents.length; at++) scores[documents[at]!]! += worth * strengths[at]!;
     }
+    // Only for documents that were given with their fillers, and only to choose among those that match anyway.
+    for (const filler of new Set(fillersOf(query))) {
+      const { documents, strengths } = this.postings.get(filler) ?? { documents: [], strengths: [] };
+      const worth = (FILLER_WORTH * this.rarity(documents.length, this.withFillers)) / scale;
+      documents.forEach((document, at) => (scores[document] &&= scores[document] + worth * strengths[at]!));
+    }
     for (let at = 0; at < scores.length; at++) if (scores[at]) scores[at] = Math.tanh(scores[at]!);
     return scores;
   }
@@ -76,8 +85,7 @@ export class LexicalIndex {
     return (document) => known.filter(({ documents }) => documents.includes(document)).map(({ spelling }) => spelling);
   }
 
-  private rarity(holders: number): number {
-    const size = Math.max(this.size, SMALLEST_SAMPLE);
+  private rarity(holders: number, size = Math.max(this.size, SMALLEST_SAMPLE)): number {
     return Math.log(1 + (size - holders + 0.5) / (holders + 0.5));
   }
 }

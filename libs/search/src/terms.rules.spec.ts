@@ -20,7 +20,7 @@ it('keeps every word of a phrase, and spells out a name', () => {
 
 it('gives two texts with a space between them the terms of both', () => {
   const text = fc.string({ unit: 'grapheme' });
-  fc.assert(
+  void fc.assert(
     fc.property(text, text, (a, b) => void expect(termsOf(`${a} ${b}`)).toEqual([...termsOf(a), ...termsOf(b)])),
   );
 });

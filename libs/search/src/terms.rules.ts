@@ -24,6 +24,14 @@ export function wordsOf(text: string): string[] {
 /** What a text is searched by: English words by their stems, Chinese by single characters and pairs of them. */
 export const termsOf = (text: string): string[] => tokensOf(text).map(stem);
 
+/** The stop words that `termsOf` leaves out, marked so that no other term equals one. */
+export const fillersOf = (text: string): string[] =>
+  runsOf(text)
+    .flatMap(([run, unspaced]) => (unspaced ? Array.from(run) : run))
+    .flatMap((word) => (STOP_WORDS.has(word) ? `~${word}` : []));
+
+export const isFiller = (term: string): boolean => term.startsWith('~');
+
 /** Each term of a text, with a way in which the text spells it. */
 export const spellingsOf = (text: string): Map<string, string> =>
   new Map(tokensOf(text).map((token) => [stem(token), token]));

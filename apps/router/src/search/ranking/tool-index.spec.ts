@@ -82,6 +82,15 @@ it("takes the tenant's bar for a fit, and still gives the nearest", async () => 
   expect(await search('help pages', { minScore: 0.9 })).toMatchObject({ match: 'none', names: ['search'] });
 });
 
+it('tells examples apart by their small words, but finds nothing by those alone', async () => {
+  const index = await ToolIndex.of(
+    ['my', 'your'].map((whose) => tool(`n${whose}`, 'Says it.', { examples: [`what is ${whose} name`] })),
+    {},
+  );
+  expect((await index.search('tell me your name', { limit: 1 })).candidates[0].tool.name).toBe('nyour');
+  expect((await index.search('is it your turn', { limit: 1 })).candidates).toEqual([]);
+});
+
 it('splits a request at its joints, into at most four parts', () => {
   expect(partsOf('查一下订单，然后申请退款')).toEqual(['查一下订单', '申请退款']);
   expect(partsOf('terms and conditions')).toEqual([]);

@@ -1,4 +1,4 @@
-import { type Field, LexicalIndex, spellOut, termsOf } from '@reach/search';
+import { type Field, fillersOf, LexicalIndex, spellOut, termsOf } from '@reach/search';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Findable } from './findable.ts';
 import { argumentsText } from './tool-text.rules.ts';
@@ -21,10 +21,12 @@ export async function indexWords(tools: Findable[]): Promise<ToolWords> {
   const notFor: Field[][] = [];
   const notForFrom: number[] = [];
   for (const { name, manifest, inputSchema } of tools) {
+    const examples = manifest.examples.join('\n');
     const fields = [
       field(spellOut(name)),
       field(manifest.description),
-      field(manifest.examples.join('\n')),
+      // Examples are worded as requests are, so even their small words tell: "your name" is not "my name".
+      { text: [...termsOf(examples), ...fillersOf(examples)], weight: 1 },
       field(argumentsText(inputSchema), ARGUMENTS_WEIGHT),
     ];
     documents.push(fields);

@@ -31,8 +31,8 @@ const RULED_OUT_KEEPS = 0.25;
  * may be far from a bare description. `rival` is the most that the second may have of a sure first's score.
  */
 const BARS = {
-  words: { bare: 0.13, withExamples: 0.36, rival: 0.6 },
-  meaning: { bare: 0.18, withExamples: 0.4, rival: 0.75 },
+  words: { bare: 0.13, withExamples: 0.41, rival: 0.6 },
+  meaning: { bare: 0.18, withExamples: 0.42, rival: 0.75 },
 };
 const ENOUGH_EXAMPLES = 10;
 /** Barely fitting is not being sure. */
