@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { PageQuery } from './audit.ts';
 import { type AcceptedRequest, type Caller, question } from './internal.ts';
 import type { Json, JsonObject } from './json.ts';
-import { Identifier, ToolName } from './names.ts';
+import { Name, ToolName } from './names.ts';
 import { AskText } from './requests.ts';
 import type { Notice, Progress, Status } from './results.ts';
 
@@ -79,11 +80,15 @@ export interface RunAddress {
   anyUser: boolean;
 }
 
+export const RunQuery = z.strictObject({ agent: Name.optional().describe("Whose run it is, if not the caller's own") });
+
 export const GetTrail = question<RunAddress, RunTrail>('router', 'get-trail');
 
-export const RunsQuery = z.strictObject({
-  before: Identifier.regex(/^\d{1,18}$/, 'must be the `next` of the last page').optional(),
-  limit: z.coerce.number().int().min(1).max(200).default(50),
+export const RunsQuery = PageQuery.extend({
+  cursor: z
+    .string()
+    .regex(/^\d{1,18}$/, 'must be the `next` of the last page')
+    .optional(),
 });
 export type RunsQuery = z.infer<typeof RunsQuery>;
 

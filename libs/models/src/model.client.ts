@@ -49,6 +49,11 @@ export class Model {
     private readonly fetch: typeof globalThis.fetch,
   ) {}
 
+  /** Imports the provider's code, for a caller that counts the time of several requests. */
+  async load(): Promise<void> {
+    await PROVIDERS[this.settings.provider].load();
+  }
+
   /** One request, never repeated. Throws ModelFailed, also when the budget runs out. */
   async generate({ system, user, tools, budgetMs, maxOutputTokens }: Prompt): Promise<ModelAnswer> {
     const { provider, model, url, options, temperature, timeout_ms, max_output_tokens } = this.settings;

@@ -1,3 +1,5 @@
 import type { Feature } from '@reach/service';
+import { AsksController } from './asks.controller.ts';
+import { RunRecordsController } from './run-records.controller.ts';
 
-export const asks: Feature = {};
+export const asks: Feature = { controllers: [AsksController, RunRecordsController] };

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { Catalog, Switches, type Tool } from '@reach/catalog';
+import { Catalog, objectionToCaller, Switches, type Tool } from '@reach/catalog';
 import {
+  type AskRequest,
   AuthorizeCall,
   type CallRequest,
   ExecuteCall,
@@ -12,9 +13,10 @@ import {
 import { BackendNews, breakerIsOpen } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
 import { Pacer } from '../pacing/pacer.ts';
+import { RunStarter } from '../runs/run-starter.ts';
 import { routeCall } from './route.rules.ts';
 
-/** Finds a call's tool, checks its arguments, and lets it go on when its tenant has room. */
+/** Finds a call's tool, checks its arguments, and lets it go on when its tenant has room. Asks and flows become runs. */
 @Injectable()
 export class CallRouter {
   constructor(
@@ -23,9 +25,10 @@ export class CallRouter {
     private readonly switches: Switches,
     private readonly news: BackendNews,
     private readonly pacer: Pacer,
+    private readonly runs: RunStarter,
   ) {}
 
-  async route(request: CallRequest, trace: Trace): Promise<void> {
+  async route(request: CallRequest | AskRequest, trace: Trace): Promise<void> {
     const { tenant, agent } = request.caller;
     const revision = await this.catalog.expect(tenant);
     if (!revision) {
@@ -37,6 +40,12 @@ export class CallRouter {
       } as const;
       return this.bus.deadLetter(this.bus.topics.deadLetters(tenant), letter, trace);
     }
+    if ('text' in request)
+      return this.runs.start(
+        { ...request, revision: revision.id },
+        revision,
+        trace.set({ 'reach.tenant': tenant, 'reach.agent': agent }),
+      );
     const call = routeCall(request, revision);
     trace.set({
       'reach.tenant': tenant,
@@ -47,10 +56,18 @@ export class CallRouter {
     if ('refusal' in call) return this.settle(call, trace);
 
     const tool = revision.tool(call.tool);
+    if (tool.flow) return this.startFlow(tool, call, trace);
     const objection =
       this.objectionTo(tool, call) ??
       (await this.pacer.pace(tool, call, (paced) => this.bus.send(AuthorizeCall, paced, trace)));
     if (objection) await this.settle(refuse(call, objection), trace);
+  }
+
+  /** Who may call the flow is decided here. What it may do is decided by the permission service, step by step. */
+  private startFlow(tool: Tool, call: RoutedCall, trace: Trace): Promise<void> {
+    const { error, rule } = objectionToCaller(tool, call.caller) ?? {};
+    const objection = error ?? this.switches.objectionTo(tool, call.caller.agent);
+    return objection ? this.settle(refuse(call, objection, rule), trace) : this.runs.start(call, tool.revision, trace);
   }
 
   /** A write goes on even so, because its key may match an outcome that needs no backend. */

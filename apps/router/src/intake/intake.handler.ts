@@ -1,6 +1,15 @@
 import { Controller } from '@nestjs/common';
 import { Bus, type IncomingRecord, On, RequestRecord } from '@reach/bus';
-import { acceptCall, type CallRequest, type Origin, Problem, RouteCall } from '@reach/contracts';
+import {
+  acceptAsk,
+  acceptCall,
+  type AskRequest,
+  type CallRequest,
+  type Origin,
+  Problem,
+  RouteAsk,
+  RouteCall,
+} from '@reach/contracts';
 import { Tokens } from '@reach/identity';
 import type { Trace } from '@reach/telemetry';
 import { CallRouter } from '../calls/call-router.ts';
@@ -18,7 +27,7 @@ export class IntakeHandler {
   @On(RequestRecord)
   async fromTopic(record: IncomingRecord, trace: Trace): Promise<void> {
     const tenant = this.bus.tenantOf(record);
-    let request: CallRequest;
+    let request: CallRequest | AskRequest;
     try {
       request = await this.accept(tenant, record, trace);
     } catch (error) {
@@ -34,13 +43,23 @@ export class IntakeHandler {
     return this.calls.route(request, trace);
   }
 
-  private async accept(tenant: string, record: IncomingRecord, { traceparent }: Trace): Promise<CallRequest> {
+  @On(RouteAsk)
+  askFromGateway(request: AskRequest, trace: Trace): Promise<void> {
+    return this.calls.route(request, trace);
+  }
+
+  private async accept(
+    tenant: string,
+    record: IncomingRecord,
+    { traceparent }: Trace,
+  ): Promise<CallRequest | AskRequest> {
     const { receivedAt } = record;
     const event = decodeRequest(record);
     const caller = await this.tokens.authenticate(record.header('authorization'), receivedAt);
     if (caller.tenant !== tenant) throw new Problem('wrong_tenant', `The token is not for the tenant "${tenant}".`);
     const origin: Origin = { via: 'kafka', receivedAt, traceparent, watchers: [] };
-    if (event.type === 'reach.ask') throw new Problem('invalid_request', 'This router takes no asks.');
-    return acceptCall(event.id, event.data, caller, origin);
+    return event.type === 'reach.ask'
+      ? acceptAsk(event.id, event.data, caller, origin)
+      : acceptCall(event.id, event.data, caller, origin);
   }
 }
