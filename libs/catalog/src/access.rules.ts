@@ -1,8 +1,10 @@
 import { type Caller, reachError, type ReachError } from '@reach/contracts';
+import { domainOf } from './domain.rules.ts';
+import type { Revision } from './revision.ts';
 import type { Tool } from './tool.ts';
 
-/** The domain that limits and stop-loss go by: the first part of the tool's name. */
-export const policyDomainOf = (tool: Tool): string => tool.name.split('.', 1)[0] ?? tool.name;
+/** The domain that limits and stop-loss go by: its own in domains.yaml, or else the first part of its name. */
+export const policyDomainOf = (tool: Tool): string => domainOf(tool) ?? tool.name.replace(/\..*/, '');
 
 /** Why this caller may not use the tool at all, whatever the arguments. Such a tool is not described to it either. */
 export function objectionToCaller(tool: Tool, caller: Caller): { rule: string; error: ReachError } | undefined {
@@ -21,4 +23,11 @@ export function objectionToCaller(tool: Tool, caller: Caller): { rule: string; e
   if (!missing.length) return undefined;
   const holders = caller.user === undefined ? 'the agent does not hold' : 'the agent and the user do not both hold';
   return forbid('auth_scopes', `${tool.name} needs ${missing.join(', ')}, which ${holders}.`);
+}
+
+/** For an endpoint. An operator holds them all, even in a tenant that doesn't exist yet. */
+export function holdsScope(revision: Revision | undefined, caller: Caller, scope: string): boolean {
+  if (caller.operator || !revision) return caller.operator ?? false;
+  const lacksUser = caller.user === undefined && revision.agents.get(caller.agent)?.require_user;
+  return !lacksUser && revision.scopesOf(caller).has(scope);
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { Problem } from './errors.ts';
 import { type GrantedCall, internalEvent, question, type RefusedCall } from './internal.ts';
 import type { JsonObject } from './json.ts';
-import { Remark } from './operations.ts';
+import { PageQuery, Remark } from './operations.ts';
 
 export const APPROVE_SCOPE = 'reach.approve';
 
@@ -42,6 +43,15 @@ export const Approval = ApprovalNotice.extend({
 });
 export type Approval = z.infer<typeof Approval>;
 
+export const ShownApproval = Approval.extend({ can_decide: z.boolean().describe('Whether this token may decide it') });
+export type ShownApproval = z.infer<typeof ShownApproval>;
+
+export const ApprovalsQuery = PageQuery.extend({ state: z.enum([...ApprovalState.options, 'all']).default('pending') });
+export type ApprovalsQuery = z.infer<typeof ApprovalsQuery>;
+
+export const ApprovalPage = z.object({ approvals: z.array(ShownApproval), next: z.string().optional() });
+export type ApprovalPage = z.infer<typeof ApprovalPage>;
+
 export const DecisionBody = z.strictObject({ decision: z.enum(['approve', 'deny']), note: Remark.optional() });
 export type DecisionBody = z.infer<typeof DecisionBody>;
 
@@ -52,6 +62,8 @@ export interface Approver {
   roles: string[];
   agent?: string;
 }
+
+export const noSuchApproval = (): Problem => new Problem('not_found', 'There is no such approval.');
 
 /** Throws a Problem: `not_found`, `forbidden`, or `conflict` once the approval is closed. */
 export const DecideApproval = question<DecisionBody & { id: string; approver: Approver }, Approval>(

@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { ApprovalState } from './approvals.ts';
 import { type Caller, internalEvent } from './internal.ts';
 import type { Json, JsonObject } from './json.ts';
-import { Identifier } from './names.ts';
+import { Identifier, Name } from './names.ts';
+import { PageQuery } from './operations.ts';
+import type { RunTrail } from './runs.ts';
 
 export const AUDIT_SCOPE = 'reach.audit';
 
@@ -43,11 +45,6 @@ export type AuditRecord = z.infer<typeof AuditRecord>;
 
 const Time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an ISO 8601 date or time with a zone');
 
-export const PageQuery = z.strictObject({
-  limit: z.coerce.number().int().min(1).max(500).default(50),
-  cursor: z.string().max(2000).optional(),
-});
-
 export const AuditQuery = PageQuery.extend({
   kind: AuditRecord.shape.kind.optional(),
   agent: Identifier.optional(),
@@ -62,6 +59,30 @@ export const AuditQuery = PageQuery.extend({
   until: Time.optional(),
 });
 export type AuditQuery = z.infer<typeof AuditQuery>;
+
+export const AuditPage = z.object({ records: z.array(AuditRecord), next: z.string().optional() });
+export type AuditPage = z.infer<typeof AuditPage>;
+
+export const TrailQuery = z.strictObject({ agent: Name.optional().describe('Needed if several have used the id') });
+
+/** All that is on record about one request. */
+export const Trail = z.object({
+  request_id: z.string(),
+  agent: z.string(),
+  status: z.string(),
+  call: AuditRecord.optional(),
+  records: z.array(AuditRecord).describe('The steps of its approval, and its resolution; oldest first'),
+  attempts: z.array(
+    z.object({
+      endpoint: z.string(),
+      ms: z.number(),
+      status: z.int().optional(),
+      fault: z.string().optional().describe("The backend's own words, for an admin"),
+    }),
+  ),
+  run: (z.looseObject({}) as unknown as z.ZodType<RunTrail>).optional().describe('For an ask or a flow'),
+});
+export type Trail = z.infer<typeof Trail>;
 
 /** Adds to the audit what is no call. Copies with one id make one record. */
 export const RecordAudit = internalEvent<{ id: string; tenant: string; record: AuditRecord }>(

@@ -45,3 +45,34 @@ export const RevocationBody = z
     error: 'give one of token, user and agent',
   });
 export type RevocationBody = z.infer<typeof RevocationBody>;
+
+export const ShownRevocation = z.object({
+  kind: z.enum(['token', 'user', 'agent']),
+  subject: z.string().describe("The name, or the token's digest"),
+  by: z.string(),
+  reason: z.string().optional(),
+  time: z.string(),
+});
+export type ShownRevocation = z.infer<typeof ShownRevocation>;
+
+export const Me = z.object({
+  tenant: z.string(),
+  agent: z.string(),
+  user: z.string().optional(),
+  roles: z.array(z.string()).describe("The user's"),
+  operator: z.boolean(),
+  scopes: z.array(z.string()),
+  can: z.object({ approve: z.boolean(), audit: z.boolean(), admin: z.boolean() }),
+});
+export type Me = z.infer<typeof Me>;
+
+export const SignIn = z.object({
+  issuers: z.array(z.object({ issuer: z.string(), audience: z.string(), client_id: z.string() })),
+});
+export type SignIn = z.infer<typeof SignIn>;
+
+export const PageQuery = z.strictObject({
+  limit: z.coerce.number().int().min(1).max(500).default(50),
+  cursor: z.string().max(2000).optional().describe('The `next` of the page before'),
+});
+export type PageQuery = z.infer<typeof PageQuery>;

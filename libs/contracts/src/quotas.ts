@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import type { ReachError } from './errors.ts';
 import { type Caller, internalEvent, question } from './internal.ts';
+import { Identifier, Name } from './names.ts';
 
 export interface Spender {
   caller: Caller;
@@ -15,14 +17,22 @@ export const ChargeModelTokens = internalEvent<Spender & { id: string; tokens: n
   'charge-model-tokens',
 );
 
-export interface Usage {
-  /** The setting, such as `quotas.per_user.calls_per_day` or `budgets.credits`. */
-  rule: string;
-  used: number;
-  /** Absent for what is counted without a limit. */
-  limit?: number;
-  resets_at?: string;
-}
+export const Usage = z.object({
+  rule: z.string().describe('The setting, such as quotas.per_user.calls_per_day or budgets.credits'),
+  used: z.number(),
+  limit: z.number().optional().describe('Absent for what is counted without a limit'),
+  resets_at: z.string().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const UsageQuery = z.strictObject({
+  agent: Name.optional(),
+  user: Identifier.optional(),
+  session: Identifier.optional(),
+});
+
+export const UsageReport = z.object({ ...UsageQuery.shape, usage: z.array(Usage) });
+export type UsageReport = z.infer<typeof UsageReport>;
 
 /** Whose usage: the tenant's, and that of each of the others that is named. */
 export interface Subjects {
@@ -35,14 +45,20 @@ export interface Subjects {
 export const ReadUsage = question<Subjects, Usage[]>('permission', 'read-usage');
 
 /** The writes of one agent and user in one domain, which a stop-loss has put under approval. */
-export interface Stop {
-  agent: string;
-  user?: string;
-  domain: string;
-  reason: string;
-  since: string;
-  until: string;
-}
+export const Stop = z.object({
+  agent: z.string(),
+  user: z.string().optional(),
+  domain: z.string(),
+  reason: z.string(),
+  since: z.string(),
+  until: z.string(),
+});
+export type Stop = z.infer<typeof Stop>;
+
+export const Stops = z.object({ stops: z.array(Stop) });
+export type Stops = z.infer<typeof Stops>;
+
+export const ResetQuery = z.strictObject({ user: Identifier.optional(), domain: Identifier.optional() });
 
 /** A call was denied, or failed by its caller's own doing. The ledger has it. */
 export const CallStruck = internalEvent<{ caller: Caller; tool: string }>('permission', 'call-struck');

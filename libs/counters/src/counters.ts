@@ -22,6 +22,20 @@ export interface Taking {
   exceeded?: number;
   /** Until there is room, or until the booked turn. */
   waitMs: number;
+  /** The call had been counted before. */
+  repeated?: boolean;
+}
+
+/** Names a call for a while, so that its copies are not counted in any window again. Buckets still pace them. */
+export interface Once {
+  key: string;
+  forMs: number;
+}
+
+export interface Reading {
+  count: number;
+  /** Until the window closes; zero if none is open. */
+  leftMs: number;
 }
 
 export const bucket = (key: string, { qps, burst }: Rate, maxWaitMs = 0): Bucket => ({
@@ -34,5 +48,7 @@ export const bucket = (key: string, { qps, burst }: Rate, maxWaitMs = 0): Bucket
 /** Counts that may be lost. */
 export abstract class Counters {
   /** Counts one call against all of the limits, or against none. */
-  abstract take(limits: Limit[]): Promise<Taking>;
+  abstract take(limits: Limit[], once?: Once): Promise<Taking>;
+
+  abstract read(windows: Window[]): Promise<Reading[]>;
 }

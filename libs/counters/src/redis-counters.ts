@@ -1,10 +1,9 @@
 import { Batcher } from '@reach/runtime';
 import type { Redis } from 'ioredis';
-import { Counters, type Limit, type Taking } from './counters.ts';
+import { Counters, type Limit, type Once, type Reading, type Taking, type Window } from './counters.ts';
 import { MemoryCounters } from './memory-counters.ts';
 
-// MemoryCounters.take for a whole batch, on the server's clock. Each key is read and written once.
-const TAKE_SCRIPT = `
+const PRELUDE = `
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local tallies, changed, answers = {}, {}, {}
@@ -16,13 +15,25 @@ local function read(key)
     tallies[key] = tally and tally[2] > now and tally
   end
   return tallies[key]
-end
+end`;
 
-local function take(limits)
+const READ_SCRIPT = `${PRELUDE}
+for index, key in ipairs(cjson.decode(ARGV[2])) do
+  local tally = read(key) or {0, now}
+  answers[index] = {tally[1], tally[2] - now}
+end
+return answers`;
+
+// MemoryCounters.take for a whole batch, on the server's clock. Each key is read and written once.
+const TAKE_SCRIPT = `${PRELUDE}
+local function take(limits, once)
   local updates, wait = {}, 0
+  local repeated = once and read(once.key)
+  if once and not repeated then updates[once.key] = {0, now + once.forMs} end
   for index, limit in ipairs(limits) do
     local tally = read(limit.key)
-    if limit.max then
+    if limit.max and repeated then -- counted already
+    elseif limit.max then
       tally = tally or {0, now + limit.windowMs}
       if tally[1] >= limit.max then return index - 1, math.ceil(tally[2] - now) end
       updates[limit.key] = {tally[1] + 1, tally[2]}
@@ -35,38 +46,54 @@ local function take(limits)
     end
   end
   for key, tally in pairs(updates) do tallies[key], changed[key] = tally, tally end
-  return -1, wait
+  return -1, wait, repeated and 1 or 0
 end
 
-for index, limits in ipairs(cjson.decode(ARGV[2])) do answers[index] = {take(limits)} end
+for index, call in ipairs(cjson.decode(ARGV[2])) do answers[index] = {take(call.limits, call.once)} end
 for key, tally in pairs(changed) do
   redis.call('SET', ARGV[1] .. key, cmsgpack.pack(tally), 'PX', math.max(1, math.ceil(tally[2] - now)))
 end
 return answers`;
 
-interface WithScript {
-  takeLimits(prefix: string, batch: string): Promise<[exceeded: number, waitMs: number][]>;
+interface WithScripts {
+  readWindows(prefix: string, keys: string): Promise<[count: number, leftMs: number][]>;
+  takeLimits(prefix: string, batch: string): Promise<[exceeded: number, waitMs: number, repeated?: number][]>;
 }
 
 /** Counts across replicas. While Redis is away each process counts by itself, so calls go on and limits still bite. */
 export class RedisCounters extends Counters {
   private readonly local = new MemoryCounters();
-  private readonly batcher: Batcher<Limit[], Taking>;
+  private readonly redis: Redis & WithScripts;
+  private readonly prefix: string;
+  private readonly batcher = new Batcher<{ limits: Limit[]; once?: Once }, Taking>(async (batch) => {
+    try {
+      const answers = await this.redis.takeLimits(this.prefix, JSON.stringify(batch));
+      return answers.map(([exceeded, waitMs, repeated]) =>
+        exceeded < 0 ? { waitMs, repeated: repeated ? true : undefined } : { exceeded, waitMs },
+      );
+    } catch {
+      return Promise.all(batch.map(({ limits, once }) => this.local.take(limits, once)));
+    }
+  });
 
   constructor(redis: Redis, prefix: string) {
     super();
     redis.defineCommand('takeLimits', { numberOfKeys: 0, lua: TAKE_SCRIPT });
-    this.batcher = new Batcher(async (batch) => {
-      try {
-        const answers = await (redis as Redis & WithScript).takeLimits(`${prefix}:limit:`, JSON.stringify(batch));
-        return answers.map(([exceeded, waitMs]) => (exceeded < 0 ? { waitMs } : { exceeded, waitMs }));
-      } catch {
-        return Promise.all(batch.map((limits) => this.local.take(limits)));
-      }
-    });
+    redis.defineCommand('readWindows', { numberOfKeys: 0, lua: READ_SCRIPT });
+    this.redis = redis as Redis & WithScripts;
+    this.prefix = `${prefix}:limit:`;
   }
 
-  take(limits: Limit[]): Promise<Taking> {
-    return this.batcher.add(limits);
+  take(limits: Limit[], once?: Once): Promise<Taking> {
+    return this.batcher.add({ limits, once });
+  }
+
+  async read(windows: Window[]): Promise<Reading[]> {
+    try {
+      const answers = await this.redis.readWindows(this.prefix, JSON.stringify(windows.map(({ key }) => key)));
+      return answers.map(([count, leftMs]) => ({ count, leftMs }));
+    } catch {
+      return this.local.read(windows);
+    }
   }
 }

@@ -54,10 +54,10 @@ export class Tokens {
     ttlResolution: 1000,
   });
 
-  constructor(
+  private constructor(
     private readonly key: InstallationKey,
-    private readonly issuers?: Issuers,
-    readonly revocations?: Revocations,
+    private readonly issuers: Issuers,
+    readonly revocations: Revocations,
   ) {}
 
   /** Reads the revocations, and keeps following them and the key. */
@@ -79,7 +79,7 @@ export class Tokens {
       throw new Problem('expired_token', `The token expired at ${new Date(expires).toISOString()}.`);
     if (receivedAt < notBefore) throw new Problem('invalid_token', 'The token is not valid yet.');
     if (receivedAt >= retiresAt) throw new Problem('invalid_token', 'The key that signed the token was retired.');
-    if (this.revocations?.covers(caller, issuedAt, id)) throw new Problem('invalid_token', 'The token was revoked.');
+    if (this.revocations.covers(caller, issuedAt, id)) throw new Problem('invalid_token', 'The token was revoked.');
     return caller;
   }
 
@@ -107,7 +107,7 @@ export class Tokens {
     const id = digest(token.slice(0, token.lastIndexOf('.')));
 
     let signer = await this.signerOf(token);
-    if (!signer && payload.iss !== undefined && this.issuers)
+    if (!signer && payload.iss !== undefined)
       return { ...(await this.issuers.verify(token, payload, tenant)), digest: id, retiresAt: Infinity };
     // It may have been signed with a key that was added a moment ago.
     signer ??= await this.reloadKey().then(() => this.signerOf(token));

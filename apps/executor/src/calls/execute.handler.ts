@@ -1,11 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { On } from '@reach/bus';
 import { Catalog } from '@reach/catalog';
-import { type DecidedCall, ExecuteCall } from '@reach/contracts';
+import { type DecidedCall, type EventData, ExecuteCall, ScreenCall } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
-import { Ledger } from '../ledger/ledger.ts';
+import { Ledger, type Standing } from '../ledger/ledger.ts';
 import { ClaimedCalls, type GrantedEntry } from '../writes/claimed-calls.ts';
 import { Invoker } from './invoker.ts';
+import { Ownership } from './ownership.ts';
 import { Publisher } from './publisher.ts';
 
 @Controller()
@@ -14,6 +15,7 @@ export class ExecuteHandler {
     private readonly catalog: Catalog,
     private readonly ledger: Ledger,
     private readonly invoker: Invoker,
+    private readonly ownership: Ownership,
     private readonly claimed: ClaimedCalls,
     private readonly publisher: Publisher,
   ) {}
@@ -31,18 +33,30 @@ export class ExecuteHandler {
     );
   }
 
+  @On(ScreenCall)
+  async screen({ call, refusal }: EventData<typeof ScreenCall>, trace: Trace): Promise<void> {
+    const entry = { call, tool: (await this.catalog.of(call)).tool(call.tool) };
+    await this.publisher.publish(entry, await this.claimed.screen(entry, refusal, trace), trace);
+  }
+
+  private async read(entry: GrantedEntry, trace: Trace): Promise<Standing> {
+    const { call, tool } = entry;
+    const refused = call.grant.ifOwner && (await this.ownership.refuseStranger(entry, trace));
+    if (refused) return refused;
+    const request = this.invoker.requestFor(tool, call);
+    return this.ledger.enter(entry, await this.invoker.read(request, call.deadline, trace, call));
+  }
+
   private async runGranted(entry: GrantedEntry, parent: Trace): Promise<void> {
     const { call, tool } = entry;
     const standing = await parent
       .child(`execute_tool ${tool.name}`)
       .set({ 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': tool.name, 'gen_ai.tool.call.id': call.id })
-      .around(async (trace) =>
-        tool.isWrite || tool.manifest.long_running
+      .around((trace) =>
+        // An approval works once, for a read too.
+        tool.isWrite || tool.manifest.long_running || call.approval
           ? this.claimed.run(entry, trace)
-          : this.ledger.enter(
-              entry,
-              await this.invoker.read(this.invoker.requestFor(tool, call), call.deadline, trace, call),
-            ),
+          : this.read(entry, trace),
       );
     await this.publisher.publish(entry, standing, parent);
   }

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { type DecidedCall, idConflict, requestKey } from '@reach/contracts';
+import { CallStruck, type DecidedCall, idConflict, OpenApproval, requestKey } from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { Lifecycle } from '@reach/runtime';
 import { Results } from '@reach/service';
 import { log, type Trace } from '@reach/telemetry';
+import { AuditLog } from '../audit/audit-log.ts';
 import type { Entry } from '../ledger/ledger.rules.ts';
 import { LedgerStore } from '../ledger/ledger.store.ts';
-import type { Standing } from '../ledger/ledger.ts';
+import { type Held, Ledger, type Standing, type Stored } from '../ledger/ledger.ts';
 
 /** Gets what the ledger holds to those who wait for it. */
 @Injectable()
@@ -16,14 +17,20 @@ export class Publisher {
     private readonly bus: Bus,
     private readonly results: Results,
     private readonly signals: Signals,
+    private readonly audit: AuditLog,
+    private readonly ledger: Ledger,
     private readonly store: LedgerStore,
     private readonly lifecycle: Lifecycle,
   ) {}
 
-  async publish({ call }: Entry, standing: Standing, trace: Trace): Promise<void> {
+  async publish(entry: Entry, standing: Standing, trace: Trace): Promise<void> {
+    const { call } = entry;
     if (standing === 'conflict') return this.reportConflict(call, trace);
+    if ('heldEpoch' in standing) return this.openApproval(call, standing, trace);
     const { event, status, outbox } = standing;
     const { tenant, agent } = call.caller;
+    // Before the caller hears, so that a stop-loss is in place for its next call.
+    if (standing.isStrike) await this.bus.send(CallStruck, { caller: call.caller, tool: call.tool }, trace);
     this.signals.wake(call, status && { fingerprint: call.fingerprint, event });
     trace.set({ 'reach.status': status ?? 'running' });
     if (status === 'failed' || status === 'unknown') trace.fail(status);
@@ -32,13 +39,36 @@ export class Publisher {
       'call',
     );
 
-    if (status) await this.results.announce({ request: call, kind: 'result', status, event }, trace);
-    else await this.results.publish(call, event, trace);
+    if (!status) await this.results.publish(call, event, trace);
+    else {
+      await Promise.all([
+        this.results.announce({ request: call, kind: 'result', status, event }, trace),
+        this.bus.hasBroker && this.publishAudit(entry, standing, trace),
+        call.approval && this.store.wakeJoiners(requestKey(call)),
+      ]);
+    }
     if (outbox)
       this.lifecycle.spawn(
         'marking as published',
         this.store.postpone(requestKey(call), outbox.epoch, outbox.thenDueInMs),
       );
+  }
+
+  /** Writes, refusals and approved calls go to the audit topic. Other reads are only in the ledger. */
+  private async publishAudit({ call, tool }: Entry, stored: Stored, trace: Trace): Promise<void> {
+    if (!tool?.isWrite && !call.approval && stored.status !== 'rejected' && stored.status !== 'cancelled') return;
+    const recorded = stored.call ?? (await this.ledger.callOf(requestKey(call)));
+    if (recorded) await this.audit.publishCall(recorded, stored.event, trace);
+  }
+
+  /** Permission publishes the progress, once the approval can be decided. */
+  private async openApproval(call: DecidedCall, { heldEpoch }: Held, trace: Trace): Promise<void> {
+    const key = requestKey(call);
+    const held = await this.ledger.heldCall(key);
+    trace.set({ 'reach.status': 'awaiting_approval' });
+    if (held) await this.bus.send(OpenApproval, held, trace);
+    this.signals.wake(call);
+    await this.store.postpone(key, heldEpoch);
   }
 
   private async reportConflict(call: DecidedCall, trace: Trace): Promise<void> {

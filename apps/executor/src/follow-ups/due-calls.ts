@@ -18,6 +18,7 @@ import { Lifecycle } from '@reach/runtime';
 import { Results } from '@reach/service';
 import { RequestStates } from '@reach/status';
 import { log, Trace } from '@reach/telemetry';
+import { AuditLog } from '../audit/audit-log.ts';
 import { Invoker } from '../calls/invoker.ts';
 import { unknown } from '../calls/outcome.ts';
 import { Publisher } from '../calls/publisher.ts';
@@ -48,6 +49,7 @@ export class DueCalls implements OnApplicationBootstrap {
     private readonly claimed: ClaimedCalls,
     private readonly invoker: Invoker,
     private readonly publisher: Publisher,
+    private readonly audit: AuditLog,
     private readonly results: Results,
     private readonly lifecycle: Lifecycle,
   ) {}
@@ -60,8 +62,11 @@ export class DueCalls implements OnApplicationBootstrap {
     const call = parseStored<DecidedCall>(row.call);
     const revision = await this.catalog.of(call);
     await Trace.start('executor.follow-up', call.origin.traceparent).around(async (trace) => {
-      if (row.event && !row.published)
-        await this.publisher.publish({ call }, { event: row.event, status: row.status ?? undefined }, trace);
+      if (row.state === 'held') return this.publisher.publish({ call }, { heldEpoch: row.epoch }, trace);
+      if (row.event && !row.published) {
+        const stored = { call, event: row.event, status: row.status ?? undefined };
+        await this.publisher.publish({ call, tool: revision.findTool(call.tool) }, stored, trace);
+      }
       if (!('grant' in call)) return this.postpone(row);
       const entry = { call, tool: revision.tool(call.tool), recovered: true };
       const due: Due = { row, entry, trace, task: parseOptional(row.task), report: parseOptional(row.report) };
@@ -127,6 +132,7 @@ export class DueCalls implements OnApplicationBootstrap {
       );
     }
     const { status } = parseStored<Resolution>(eventData(resolution));
+    await this.audit.recordResolution(call, resolution, trace);
     await this.results.announce({ request: call, kind: 'resolution', status, event: resolution }, trace);
     await this.postpone(row);
   }

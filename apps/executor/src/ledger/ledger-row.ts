@@ -1,12 +1,14 @@
 import type { Json, Outcome, Resolution, Status } from '@reach/contracts';
 
 /**
+ * - `held`: it awaits approval, and keeps its id and key meanwhile. `due_at` is set until permission has been told.
  * - `claimed`: an executor may be sending it. `due_at` is the end of its lease.
  * - `waiting`: a long task runs, or the call has joined one. `due_at` is the next look at it.
  * - `settled`: `event` is the result, for good. `due_at` is set while something is left to publish or to find out.
+ * - `run`: an ask or a flow has this id. The router keeps its state.
  * - `withdrawn`: its caller cancelled it before it came here.
  */
-export type State = 'claimed' | 'waiting' | 'settled' | 'withdrawn';
+export type State = 'held' | 'claimed' | 'waiting' | 'settled' | 'run' | 'withdrawn';
 
 /** News of a call that comes outside its own attempts. The first is kept. */
 export interface Report extends Pick<Resolution, 'by' | 'operator' | 'note'> {

@@ -1,7 +1,9 @@
-import { resourceOf, type Tool } from '@reach/catalog';
+import { noticeOf, resourceOf, type Tool } from '@reach/catalog';
 import {
   type DecidedCall,
   encodeAnswer,
+  type Hold,
+  type JsonObject,
   type Outcome,
   parseStored,
   requestKey,
@@ -13,6 +15,7 @@ import type { Run } from '../calls/outcome.ts';
 import { present } from '../output/output.rules.ts';
 import type { LedgerRow, Task } from './ledger-row.ts';
 import type { NewRow, Step } from './ledger.store.ts';
+import { strikeOf } from './strike.rules.ts';
 
 /** A call, with its tool unless it named none that exists. */
 export interface Entry {
@@ -23,7 +26,10 @@ export interface Entry {
 }
 
 /** How a call leaves the executor's hands: with an outcome, or with a task to follow. */
-export type Ending = (Run & { task?: Task }) | { task: Task; attempts: Run['attempts']; outcome?: undefined };
+export type Ending = ((Run & { task?: Task }) | { task: Task; attempts: Run['attempts']; outcome?: undefined }) & {
+  /** Of the call that it joins. */
+  hold?: Hold;
+};
 
 export interface Plan {
   step: Omit<Step, 'epoch'> & { event: string };
@@ -31,7 +37,7 @@ export interface Plan {
   thenDueInMs?: number;
 }
 
-const OUTBOX_RETRY_MS = 5000;
+export const OUTBOX_RETRY_MS = 5000;
 const FIRST_LOOK_MS = 500;
 
 /** What a row says of its call, whatever becomes of it. */
@@ -40,16 +46,17 @@ export const describeCall = ({ call, tool }: Entry): Omit<NewRow, 'state' | 'epo
   caller: call.caller,
   tool: call.tool,
   isWrite: tool?.isWrite ?? false,
-  resource: tool && 'grant' in call ? resourceOf(tool, call) : undefined,
+  resource: tool && resourceOf(tool, call),
   fingerprint: call.fingerprint,
   call: stringifyJson(call),
+  endsHold: call.approval !== undefined,
 });
 
 export const presentTo = ({ call, tool }: Entry, outcome: Outcome) =>
   tool && 'grant' in call ? present(tool, outcome, call) : (outcome as Pick<Result, 'status' | 'error' | 'omitted'>);
 
 /** The bytes to store, and what is left to do after publishing them. */
-export function planEnding(entry: Entry, { outcome, attempts, task }: Ending, now: number): Plan {
+export function planEnding(entry: Entry, { outcome, attempts, task, hold }: Ending, now: number): Plan {
   const { call, tool, recovered } = entry;
   const replayed = task !== undefined && 'joins' in task;
   const common = {
@@ -59,7 +66,9 @@ export function planEnding(entry: Entry, { outcome, attempts, task }: Ending, no
     task: task && stringifyJson(task),
   };
   if (!outcome) {
-    const event = encodeAnswer('reach.progress', call, { status: 'running' }, now);
+    const approval = hold && noticeOf(hold, call.arguments as JsonObject);
+    const progress = { status: hold ? 'awaiting_approval' : 'running', approval_id: hold?.id, approval } as const;
+    const event = encodeAnswer('reach.progress', call, progress, now);
     return { step: { ...common, state: 'waiting', event, dueInMs: OUTBOX_RETRY_MS }, thenDueInMs: 0 };
   }
 
@@ -73,6 +82,7 @@ export function planEnding(entry: Entry, { outcome, attempts, task }: Ending, no
       ...common,
       state: 'settled',
       status,
+      strike: replayed || !tool || tool.isBuiltIn ? undefined : strikeOf({ outcome, attempts }),
       event: encodeAnswer('reach.result', call, { status, replayed, ...shown }, now),
       outcome: keepsWhole ? stringifyJson(outcome) : undefined,
       published,
@@ -90,11 +100,14 @@ export function outcomeOf(row: LedgerRow): Outcome {
 }
 
 /** What a request does when the ledger has a row under its id. */
-export function meetRow(call: DecidedCall, row: LedgerRow): 'answer' | 'wait' | 'conflict' | 'cancel' | 'evict' {
+export function meetRow(
+  call: DecidedCall,
+  row: LedgerRow,
+): 'answer' | 'held' | 'wait' | 'conflict' | 'cancel' | 'evict' {
   // Ids are the agent's, so another of its users may have withdrawn this one. That is not their right.
   if (row.state === 'withdrawn') return (row.user ?? undefined) === call.caller.user ? 'cancel' : 'evict';
-  if (row.fingerprint !== call.fingerprint) return 'conflict';
-  return row.state === 'claimed' ? 'wait' : 'answer';
+  if (row.state === 'run' || row.fingerprint !== call.fingerprint) return 'conflict';
+  return row.state === 'claimed' ? 'wait' : row.state === 'held' ? 'held' : 'answer';
 }
 
 /** Whether one holder's outcome says what became of the call, though others may have sent it too. */

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, MIB, type Status } from '@reach/contracts';
+import { type Caller, MIB, type Status, stringifyJson } from '@reach/contracts';
 import { Columns, Database, fromNow, type Statement, textArray } from '@reach/database';
 import { Batcher, Lifecycle } from '@reach/runtime';
 import type { LedgerRow, State } from './ledger-row.ts';
+import type { Strike } from './strike.rules.ts';
 
 /** The state that a row enters. */
 export interface Step {
@@ -18,6 +19,7 @@ export interface Step {
   outcome?: string;
   attempts?: string;
   task?: string;
+  strike?: Strike;
 }
 
 export interface NewRow extends Step {
@@ -30,6 +32,8 @@ export interface NewRow extends Step {
   key?: string;
   keyContent?: string;
   lock?: string;
+  /** The call's approval has ended, so it may take the place of its held row. */
+  endsHold?: boolean;
 }
 
 export interface Change extends Step {
@@ -55,6 +59,7 @@ const STEP_COLUMNS = {
   outcome: (step: Step) => step.outcome,
   attempts: (step: Step) => step.attempts,
   task: (step: Step) => step.task,
+  strike: (step: Step) => step.strike,
 };
 
 const NEW_ROWS = new Columns<NewRow>({
@@ -86,27 +91,35 @@ const POSTPONEMENTS = new Columns<Postponement>({
 
 // Naming the ids once more keeps the planner on the primary key, however young the table is.
 const GIVEN_ROWS = 'ledger.id = ANY ($1::text[]) AND ledger.id = given.id';
-const SETTLED_AT = "CASE WHEN given.state IN ('settled', 'withdrawn') THEN now() END";
+const SETTLED_AT = "CASE WHEN given.state IN ('settled', 'run', 'withdrawn') THEN now() END";
 
 /** A report that arrived in the meantime must be looked at, whatever time was asked for. */
 const dueAt = (row: string) => `CASE
   WHEN report IS NOT NULL AND resolution IS NULL AND (${row}.state = 'waiting' OR ${row}.status = 'unknown') THEN now()
   ELSE ${fromNow('given.due_in_ms')} END`;
 
+const DECIDED_COLUMNS = `resource, call, key, key_content, lock, state, epoch, status, replayed, published, event,
+  outcome, attempts, task, strike, due_at, settled_at`;
+
+const INSERT = `
+  INSERT INTO executor.ledger (id, tenant, agent, "user", tool, is_write, fingerprint, ${DECIDED_COLUMNS})
+  SELECT id, tenant, agent, user_id, tool, is_write::boolean, fingerprint, resource, call, key, key_content,
+    lock, state, epoch, status, replayed::boolean, published::boolean, event, outcome, attempts, task, strike,
+    ${fromNow('due_in_ms')}, ${SETTLED_AT}
+  FROM ${NEW_ROWS.table}`;
+
+const UNIQUE_VIOLATION = '23505';
+
 export const LEDGER_STATEMENTS = {
   // In one order, so that two replicas' batches wait for each other instead of deadlocking.
-  insert: `
-    INSERT INTO executor.ledger (id, tenant, agent, "user", tool, is_write, resource, fingerprint, call, key, key_content,
-      lock, state, epoch, status, replayed, published, event, outcome, attempts, task, due_at, settled_at)
-    SELECT id, tenant, agent, user_id, tool, is_write::boolean, resource, fingerprint, call, key, key_content,
-      lock, state, epoch, status, replayed::boolean, published::boolean, event, outcome, attempts, task,
-      ${fromNow('due_in_ms')}, ${SETTLED_AT}
-    FROM ${NEW_ROWS.table}
-    ON CONFLICT DO NOTHING RETURNING epoch`,
+  insert: `${INSERT} ON CONFLICT DO NOTHING RETURNING epoch`,
+  endHold: `${INSERT}
+    ON CONFLICT (id) DO UPDATE SET (${DECIDED_COLUMNS}) = (${DECIDED_COLUMNS.replaceAll(/\w+/g, 'excluded.$&')})
+    WHERE ledger.state = 'held' AND ledger.fingerprint = excluded.fingerprint RETURNING epoch`,
   change: `
     UPDATE executor.ledger SET state = given.state, epoch = given.epoch, status = given.status,
       replayed = given.replayed::boolean, published = given.published::boolean, event = given.event, outcome = given.outcome,
-      attempts = coalesce(given.attempts, ledger.attempts), task = given.task, lock = NULL,
+      attempts = coalesce(given.attempts, ledger.attempts), task = given.task, strike = given.strike, lock = NULL,
       key = CASE WHEN given.keeps_key::boolean THEN key END, due_at = ${dueAt('given')}, settled_at = ${SETTLED_AT}
     FROM ${CHANGES.table}
     WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ledger.state <> 'settled'
@@ -181,7 +194,7 @@ export class LedgerStore {
 
   /** False if another row has its id, key or lock. */
   insert(row: NewRow): Promise<boolean> {
-    return this.inserts.add(row);
+    return row.endsHold ? this.endHold(row) : this.inserts.add(row);
   }
 
   /** Moves an open row on and frees its lock. False if the row is no longer at `fromEpoch`. */
@@ -207,6 +220,14 @@ export class LedgerStore {
     return (
       await this.query<{ call: string; task: string }>('SELECT call, task FROM executor.ledger WHERE id = $1', [id])
     )[0];
+  }
+
+  /** Has the poller look now at the calls that have joined this one. */
+  async wakeJoiners(id: string): Promise<void> {
+    await this.query(
+      "UPDATE executor.ledger SET due_at = now() WHERE due_at > now() AND state = 'waiting' AND task = $1",
+      [stringifyJson({ joins: id })],
+    );
   }
 
   async freeKey(id: string): Promise<void> {
@@ -247,6 +268,16 @@ export class LedgerStore {
       [id, epoch, status, outcome, resolution],
     );
     return resolved.length > 0;
+  }
+
+  /** One row at a time, because an update that meets another row's lock fails as a whole. */
+  private async endHold(row: NewRow): Promise<boolean> {
+    try {
+      return (await this.query(statement('endHold'), NEW_ROWS.of([row]))).length > 0;
+    } catch (error) {
+      if ((error as { code?: string }).code === UNIQUE_VIOLATION) return false;
+      throw error;
+    }
   }
 
   private async winners(sql: Statement, values: Buffer[], rows: { epoch: string }[]): Promise<boolean[]> {

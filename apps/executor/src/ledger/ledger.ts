@@ -1,5 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, reachError, requestKey, type Status, stringifyJson } from '@reach/contracts';
+import {
+  type AcceptedRequest,
+  type Caller,
+  type DecidedCall,
+  type HeldCall,
+  parseStored,
+  reachError,
+  requestKey,
+  type Status,
+  stringifyJson,
+} from '@reach/contracts';
 import { Lifecycle } from '@reach/runtime';
 import { randomBytes } from 'node:crypto';
 import { keepsKey } from '../writes/key.rules.ts';
@@ -14,9 +24,17 @@ export interface Stored {
   status?: Status;
   /** Present if the row waits to hear that the event was published. */
   outbox?: { epoch: string; thenDueInMs?: number };
+  /** The call as the row has it, if this process wrote the row. Another copy may have been decided otherwise. */
+  call?: DecidedCall;
+  isStrike?: boolean;
 }
 
-export type Standing = Stored | 'conflict';
+/** The request awaits approval. */
+export interface Held {
+  heldEpoch: string;
+}
+
+export type Standing = Stored | Held | 'conflict';
 
 const PROCESS = randomBytes(9).toString('base64url');
 let epochs = 0;
@@ -31,7 +49,9 @@ const CANCELLED: Ending = {
   attempts: [],
 };
 
-const storedBy = ({ step, thenDueInMs }: Plan, epoch: string): Stored => ({
+const storedBy = ({ call }: Entry, { step, thenDueInMs }: Plan, epoch: string): Stored => ({
+  call,
+  isStrike: step.strike !== undefined,
   event: step.event,
   status: step.status,
   outbox: step.published ? undefined : { epoch, thenDueInMs },
@@ -50,7 +70,7 @@ export class Ledger {
     const plan = planEnding(entry, ending, Date.now());
     for (;;) {
       const epoch = newEpoch();
-      if (await this.store.insert({ ...describeCall(entry), ...plan.step, epoch })) return storedBy(plan, epoch);
+      if (await this.store.insert({ ...describeCall(entry), ...plan.step, epoch })) return storedBy(entry, plan, epoch);
       const standing = await this.meet(entry);
       if (standing) return standing;
     }
@@ -61,7 +81,7 @@ export class Ledger {
     const plan = planEnding(entry, ending, Date.now());
     const epoch = newEpoch();
     if (await this.store.change({ ...plan.step, epoch, fromEpoch, keepsKey: keepsKey(plan.step.status) }))
-      return storedBy(plan, epoch);
+      return storedBy(entry, plan, epoch);
     const { outcome } = ending;
     if (outcome && entry.tool && isConclusive(entry.tool, outcome))
       await this.report(plan.step.id, { by: 'late_answer', outcome });
@@ -76,6 +96,8 @@ export class Ledger {
       switch (meetRow(entry.call, row)) {
         case 'answer':
           return { event: row.event ?? '', status: row.status ?? undefined };
+        case 'held':
+          return { heldEpoch: row.epoch };
         case 'conflict':
           return 'conflict';
         case 'wait':
@@ -88,7 +110,7 @@ export class Ledger {
           const plan = planEnding(entry, CANCELLED, Date.now());
           const epoch = newEpoch();
           if (await this.store.replaceWithdrawal(row, { ...describeCall(entry), ...plan.step, epoch }))
-            return storedBy(plan, epoch);
+            return storedBy(entry, plan, epoch);
         }
       }
     }
@@ -99,6 +121,33 @@ export class Ledger {
     const key = requestKey({ caller, id });
     await this.store.insert({ id: key, caller, isWrite: false, state: 'withdrawn', epoch: newEpoch() });
     return this.store.find(key);
+  }
+
+  /** Takes an id for an ask or a flow, so that no call can have it. */
+  async reserve(request: AcceptedRequest): Promise<'reserved' | 'withdrawn' | 'answered' | 'conflict'> {
+    const { caller, fingerprint } = request;
+    const id = requestKey(request);
+    // As a write, so that it is kept for as long as any of its steps.
+    while (!(await this.store.insert({ id, caller, fingerprint, isWrite: true, state: 'run', epoch: newEpoch() }))) {
+      const row = await this.store.find(id);
+      if (row?.state === 'withdrawn') {
+        if ((row.user ?? undefined) === caller.user) return 'withdrawn';
+        await this.store.replaceWithdrawal(row);
+      } else if (row)
+        return row.fingerprint !== fingerprint ? 'conflict' : row.state === 'run' ? 'reserved' : 'answered';
+    }
+    return 'reserved';
+  }
+
+  /** The call that a row was written for. Nothing once it is erased. */
+  async callOf(id: string): Promise<DecidedCall | undefined> {
+    const text = (await this.store.callOf(id))?.call;
+    return text ? parseStored(text) : undefined;
+  }
+
+  async heldCall(id: string): Promise<HeldCall | undefined> {
+    const call = await this.callOf(id);
+    return call && 'hold' in call ? (call as HeldCall) : undefined;
   }
 
   report(id: string, report: Report): Promise<void> {

@@ -3,6 +3,7 @@ import { Catalog } from '@reach/catalog';
 import { MINUTE_MS, TenantSettings } from '@reach/contracts';
 import { Database, deleteSome } from '@reach/database';
 import { Lifecycle } from '@reach/runtime';
+import { AuditEventStore } from '../audit/audit-event.store.ts';
 
 const SWEEP_EVERY_MS = 10 * MINUTE_MS;
 const DEFAULT_RETENTION = TenantSettings.parse({}).retention;
@@ -23,6 +24,7 @@ export class LedgerRetention implements OnApplicationBootstrap {
   constructor(
     private readonly catalog: Catalog,
     private readonly database: Database,
+    private readonly events: AuditEventStore,
     private readonly lifecycle: Lifecycle,
   ) {}
 
@@ -33,7 +35,7 @@ export class LedgerRetention implements OnApplicationBootstrap {
   private async sweep(): Promise<boolean> {
     let more = false;
     for (const { tenant } of await this.database.query<{ tenant: string }>(TENANTS_IN_LEDGER)) {
-      const { read_days, write_days } = (await this.catalog.current(tenant))?.settings.retention ?? DEFAULT_RETENTION;
+      const { read_days, write_days } = await this.retentionOf(tenant);
       for (const [isWrite, days] of [
         [false, read_days],
         [true, write_days],
@@ -41,6 +43,13 @@ export class LedgerRetention implements OnApplicationBootstrap {
         if (await deleteSome(this.database, 'executor.ledger', EXPIRED, [tenant, isWrite, days])) more = true;
       }
     }
+    for (const tenant of await this.events.tenants()) {
+      if (await this.events.deleteOlder(tenant, (await this.retentionOf(tenant)).write_days)) more = true;
+    }
     return more;
+  }
+
+  private async retentionOf(tenant: string): Promise<typeof DEFAULT_RETENTION> {
+    return (await this.catalog.current(tenant))?.settings.retention ?? DEFAULT_RETENTION;
   }
 }

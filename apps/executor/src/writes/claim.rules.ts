@@ -6,6 +6,7 @@ export interface Claim {
   epoch: string;
   key?: WriteKey;
   lock?: string;
+  endsHold?: boolean;
 }
 
 export type ClaimDecision =
@@ -20,7 +21,12 @@ function stillMatches(key: WriteKey, holder: LedgerRow, waitedMs: number): boole
 }
 
 /** What a write does after its claim was not inserted, given the rows that have its id, key or lock. */
-export function decideClaim({ id, epoch, key, lock }: Claim, rows: LedgerRow[], waitedMs: number): ClaimDecision {
+export function decideClaim(
+  { id, epoch, key, lock, endsHold }: Claim,
+  found: LedgerRow[],
+  waitedMs: number,
+): ClaimDecision {
+  const rows = endsHold ? found.filter((row) => row.id !== id || row.state !== 'held') : found;
   const own = rows.find((row) => row.id === id);
   // Our own epoch means that the insert was committed and its acknowledgement lost.
   if (own) return { next: own.epoch === epoch ? 'send' : 'meet-own-row' };

@@ -1,13 +1,28 @@
 import { Injectable } from '@nestjs/common';
-import type { Tool } from '@reach/catalog';
-import { deadlineExceeded, type GrantedCall, type Outcome, reachError, requestKey } from '@reach/contracts';
+import { type Tool, undecided } from '@reach/catalog';
+import {
+  deadlineExceeded,
+  type GrantedCall,
+  type Outcome,
+  reachError,
+  type RefusedCall,
+  requestKey,
+} from '@reach/contracts';
 import { Lifecycle, type Release } from '@reach/runtime';
 import { log, type Trace } from '@reach/telemetry';
 import { Admission } from '../backends/admission.ts';
 import { isSafeToResend } from '../backends/retry.rules.ts';
 import { Invoker } from '../calls/invoker.ts';
 import { rejected, type Run, unknown } from '../calls/outcome.ts';
-import { describeCall, type Ending, type Entry, isConclusive, outcomeOf } from '../ledger/ledger.rules.ts';
+import { Ownership } from '../calls/ownership.ts';
+import {
+  describeCall,
+  type Ending,
+  type Entry,
+  isConclusive,
+  OUTBOX_RETRY_MS,
+  outcomeOf,
+} from '../ledger/ledger.rules.ts';
 import { LedgerStore } from '../ledger/ledger.store.ts';
 import { Ledger, newEpoch, pollPauseMs, type Standing } from '../ledger/ledger.ts';
 import { checkOutput } from '../output/output.rules.ts';
@@ -35,6 +50,7 @@ export class ClaimedCalls {
     private readonly store: LedgerStore,
     private readonly admission: Admission,
     private readonly invoker: Invoker,
+    private readonly ownership: Ownership,
     private readonly queues: ResourceQueues,
     private readonly lifecycle: Lifecycle,
   ) {}
@@ -51,6 +67,8 @@ export class ClaimedCalls {
     const leaveQueue = lock === undefined ? () => {} : await this.queues.take(lock, call.deadline);
     if (!leaveQueue) return this.ledger.enter(entry, rejected(deadlineExceeded()));
     try {
+      const refused = call.grant.ifOwner && (await this.ownership.refuseStranger(entry, trace));
+      if (refused) return refused;
       for (;;) {
         const place = await this.admission.enter(tool, call.deadline);
         if (typeof place !== 'function') return await this.ledger.enter(entry, rejected(place));
@@ -68,7 +86,7 @@ export class ClaimedCalls {
           } as const;
           const next = (await this.store.insert(claim))
             ? 'send'
-            : await this.giveWay(entry, { id: row.id, epoch, key, lock }, arrivedAt, place);
+            : await this.giveWay(entry, { id: row.id, epoch, key, lock, endsHold: row.endsHold }, arrivedAt, place);
           if (next === 'send') return await this.send(entry, epoch, lease, place, trace);
           if (next) return next;
         } finally {
@@ -77,6 +95,31 @@ export class ClaimedCalls {
       }
     } finally {
       leaveQueue();
+    }
+  }
+
+  /** For a call that may not be sent. Unless its id or key has an answer, it is refused, or else held for approval. */
+  async screen(entry: GrantedEntry, refusal: RefusedCall['refusal'] | undefined, trace: Trace): Promise<Standing> {
+    const { call, tool } = entry;
+    const arrivedAt = performance.now();
+    const refused = await this.ownership.refuseStranger(entry, trace);
+    if (refused) return refused;
+
+    const row = describeCall(entry);
+    const key = keyOf(tool, call);
+    const held = {
+      ...row,
+      state: 'held',
+      dueInMs: OUTBOX_RETRY_MS,
+      key: key?.value,
+      keyContent: key?.content,
+    } as const;
+    for (;;) {
+      const epoch = newEpoch();
+      if (!refusal && (await this.store.insert({ ...held, epoch }))) return { heldEpoch: epoch };
+      const next = await this.giveWay(entry, { id: row.id, epoch, key }, arrivedAt, () => {});
+      if (next) return next === 'send' ? { heldEpoch: epoch } : next;
+      if (refusal) return this.ledger.enter({ call: { ...undecided(call), refusal }, tool }, rejected(refusal.error));
     }
   }
 
@@ -116,7 +159,8 @@ export class ClaimedCalls {
           return undefined;
         case 'join': {
           const { holder } = decision;
-          const joined = { task: { joins: holder.id }, attempts: [] };
+          const hold = holder.state === 'held' ? (await this.ledger.heldCall(holder.id))?.hold : undefined;
+          const joined = { task: { joins: holder.id }, attempts: [], hold };
           return this.ledger.enter(
             entry,
             holder.state === 'settled' ? { ...joined, outcome: outcomeOf(holder) } : joined,

@@ -7,7 +7,7 @@ import {
   SetMetadata,
   UseGuards,
 } from '@nestjs/common';
-import { Catalog } from '@reach/catalog';
+import { Catalog, holdsScope } from '@reach/catalog';
 import { type Caller, Problem } from '@reach/contracts';
 import { Tokens } from '@reach/identity';
 import type { FastifyRequest } from 'fastify';
@@ -25,15 +25,16 @@ class TokenGuard implements CanActivate {
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const caller = (request.caller = await this.tokens.authenticate(request.headers.authorization, Date.now()));
+    const { authorization, 'reach-tenant': tenant } = request.headers;
+    const caller = (request.caller = await this.tokens.authenticate(authorization, Date.now(), tenant?.toString()));
     const scope = Reflect.getMetadata(SCOPE, context.getClass()) as string | undefined;
     // An operator may name a tenant that doesn't exist yet, to publish its first catalog.
     if (scope && caller.operator) return true;
 
     const revision = await this.catalog.expect(caller.tenant);
     if (!revision) throw new Problem('wrong_tenant', `There is no tenant "${caller.tenant}".`);
-    const lacksUser = caller.user === undefined && revision.agents.get(caller.agent)?.require_user;
-    if (scope && (lacksUser || !revision.scopesOf(caller).has(scope))) {
+    if (scope && !holdsScope(revision, caller, scope)) {
+      const lacksUser = revision.scopesOf(caller).has(scope);
       throw new Problem(
         'forbidden',
         `This needs the scope ${scope}${lacksUser ? ' and a token that names a user' : ''}.`,

@@ -1,8 +1,20 @@
 import { Controller, Delete, Get, Param, Put, Req } from '@nestjs/common';
+import { Bus } from '@reach/bus';
 import { Catalog, didYouMean, type Revision, Switches } from '@reach/catalog';
-import { ADMIN_SCOPE, type Caller, DisableBody, nameOf, parseInput, Problem, Switch } from '@reach/contracts';
+import {
+  ADMIN_SCOPE,
+  adminAction,
+  RecordAudit,
+  type Caller,
+  DisableBody,
+  nameOf,
+  parseInput,
+  Problem,
+  Switch,
+} from '@reach/contracts';
 import { log } from '@reach/telemetry';
 import type { FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 
@@ -17,6 +29,7 @@ const namesIn = (revision: Revision | undefined, kind: Switch['kind']): string[]
 @Authenticated(ADMIN_SCOPE)
 export class SwitchesController {
   constructor(
+    private readonly bus: Bus,
     private readonly catalog: Catalog,
     private readonly switches: Switches,
   ) {}
@@ -36,15 +49,19 @@ export class SwitchesController {
     const { kind, name } = target;
     await this.switches.disable({ tenant, kind, name, reason, by: nameOf(caller), since: new Date() });
     log.warn({ tenant, kind, name, by: nameOf(caller) }, 'disabled');
+    await traced(request, (trace) =>
+      this.bus.send(RecordAudit, adminAction(caller, 'disable', { kind, name, reason }), trace),
+    );
     return { kind, name, disabled: true };
   }
 
   @Delete(':kind/:name')
-  async enable(@CurrentCaller() caller: Caller, @Param() params: unknown) {
+  async enable(@CurrentCaller() caller: Caller, @Param() params: unknown, @Req() request: FastifyRequest) {
     const { tenant } = caller;
     const { kind, name, problem } = await this.target(tenant, params);
     if (!(await this.switches.enable(tenant, { kind, name })) && problem) throw problem;
     log.warn({ tenant, kind, name, by: nameOf(caller) }, 'enabled');
+    await traced(request, (trace) => this.bus.send(RecordAudit, adminAction(caller, 'enable', { kind, name }), trace));
     return { kind, name, disabled: false };
   }
 

@@ -2,7 +2,9 @@ import { Controller, Get, Header, HttpCode, Post, Req } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import {
   ADMIN_SCOPE,
+  adminAction,
   type Caller,
+  RecordAudit,
   eventData,
   type JsonObject,
   nameOf,
@@ -62,6 +64,7 @@ export class UnresolvedController {
         );
       }
       await this.bus.send(ResolveUnknown, { key, status, note, operator: nameOf(caller) }, trace);
+      await this.bus.send(RecordAudit, adminAction(caller, 'resolve', { agent, request_id: id, status, note }), trace);
       const { output: _, ...resolution } = await this.resolutionOf(key);
       if (resolution.status !== status)
         throw new Problem('conflict', `The request was resolved as ${resolution.status} first, by ${resolution.by}.`);

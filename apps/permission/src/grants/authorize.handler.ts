@@ -1,46 +1,53 @@
 import { Controller } from '@nestjs/common';
 import { Bus, On } from '@reach/bus';
-import { Catalog, resourceOf, type Tool } from '@reach/catalog';
-import { AuthorizeCall, type DecidedCall, ExecuteCall, reachError, refuse, type RoutedCall } from '@reach/contracts';
-import { Counters } from '@reach/counters';
-import { Lifecycle } from '@reach/runtime';
+import { Catalog, judge, resourceOf } from '@reach/catalog';
+import {
+  AuthorizeCall,
+  deadlineExceeded,
+  ExecuteCall,
+  refuse,
+  type RefusedCall,
+  type RoutedCall,
+  ScreenCall,
+} from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
-import { quotasFor } from '../quotas/quota.rules.ts';
-import { decideByPolicy, needsApproval } from './grant.rules.ts';
+import { holdFor } from '../approvals/approval.rules.ts';
+import { Meter } from '../quotas/meter.ts';
+import { Stops } from '../stop-loss/stops.ts';
 
 @Controller()
 export class AuthorizeHandler {
   constructor(
     private readonly bus: Bus,
     private readonly catalog: Catalog,
-    private readonly counters: Counters,
-    private readonly lifecycle: Lifecycle,
+    private readonly meter: Meter,
+    private readonly stops: Stops,
   ) {}
 
   @On(AuthorizeCall)
-  async authorize(call: RoutedCall, trace: Trace): Promise<void> {
-    const tool = (await this.catalog.of(call)).tool(call.tool);
-    const decided = await this.decide(tool, call);
-    if ('refusal' in decided) {
-      trace.set({ 'reach.refusal': decided.refusal.error.type, 'reach.rule': decided.refusal.rule });
-      return this.bus.send(ExecuteCall, decided, trace);
-    }
-    trace.set({ 'reach.rule': decided.grant.rule });
+  async authorize(routed: RoutedCall, trace: Trace): Promise<void> {
+    const tool = (await this.catalog.of(routed)).tool(routed.tool);
+    const judged = judge(tool, routed);
+    if ('refusal' in judged) return this.refuse(judged, trace);
+    const now = Date.now();
+    if (now >= routed.deadline) return this.refuse(refuse(routed, deadlineExceeded()), trace);
+    const admitted = await this.meter.admit(tool, routed, now);
+    if (admitted.refusal) return this.refuse({ ...routed, refusal: admitted.refusal }, trace);
+
+    const { call } = judged;
     // Writes to one resource go to one executor, where they queue instead of competing for the lock.
-    return this.bus.send(ExecuteCall, decided, trace, tool.isWrite ? resourceOf(tool, decided) : undefined);
+    const key = tool.isWrite ? resourceOf(tool, call) : undefined;
+    const gate = (tool.isWrite ? await this.stops.reasonToHold(tool, call.caller) : undefined) ?? judged.waits;
+    const { refusal, waits = gate } = gate ? {} : await this.meter.spend(judged, admitted.repeated);
+    trace.set({ 'reach.rule': (refusal ?? waits ?? call.grant).rule, 'reach.refusal': refusal?.error.type });
+    if (refusal) return this.bus.send(ScreenCall, { call, refusal }, trace, key);
+    if (!waits) return this.bus.send(ExecuteCall, call, trace, key);
+    const hold = holdFor(tool, call, waits, `ap_${crypto.randomUUID().replaceAll('-', '')}`, Date.now());
+    return this.bus.send(ScreenCall, { call: { ...call, hold } }, trace.set({ 'reach.held': true }), key);
   }
 
-  private async decide(tool: Tool, call: RoutedCall): Promise<DecidedCall> {
-    const decided = decideByPolicy(tool, call);
-    if ('refusal' in decided) return decided;
-
-    const quotas = quotasFor(tool, call, Date.now());
-    const { exceeded, waitMs } = await this.counters.take(quotas.map(({ limit }) => limit));
-    const quota = exceeded === undefined ? undefined : quotas[exceeded];
-    if (quota?.leadsToApproval) return needsApproval(call, quota.rule, quota.reached);
-    if (quota)
-      return refuse(call, reachError('quota_exceeded', `${quota.reached}.`, { retry_after_ms: waitMs }), quota.rule);
-    if (waitMs) await this.lifecycle.sleep(waitMs);
-    return decided;
+  private refuse(call: RefusedCall, trace: Trace): Promise<void> {
+    const { error, rule } = call.refusal;
+    return this.bus.send(ExecuteCall, call, trace.set({ 'reach.refusal': error.type, 'reach.rule': rule }));
   }
 }

@@ -1,59 +1,59 @@
-import type { Tool } from '@reach/catalog';
-import { DAY_MS, digest, HOUR_MS, MINUTE_MS, type RoutedCall } from '@reach/contracts';
+import { keyAt, quotaLevelsOf, type Revision } from '@reach/catalog';
+import { DAY_MS, MINUTE_MS, reachError, type ReachError, type Subjects } from '@reach/contracts';
 import { bucket, type Limit } from '@reach/counters';
 
+/** A limit that is counted in Redis, and so may be lost. */
 export interface Quota {
   rule: string;
   limit: Limit;
   /** What is true once there is no room. */
   reached: string;
-  /** Past it a call needs approval rather than patience. */
-  leadsToApproval?: boolean;
 }
 
-const DEFAULTS = { callsPerMinute: 120, writesPerSession: 3, writesPerHour: 30 };
+const CALLS_PER_MINUTE = 120;
 
-/** The quotas that a call counts against. */
-export function quotasFor(tool: Tool, call: RoutedCall, now: number): Quota[] {
-  const { tenant, settings, agents } = tool.revision;
-  const { caller, session, origin, deadline } = call;
-  const { rate, calls_per_day: callsPerDay } = settings.quotas;
-  const limits = { ...settings.limits, ...agents.get(caller.agent)?.limits };
-  const who = `${tenant}:${caller.agent}:${(caller.user ?? session) === undefined ? '' : digest(caller.user, session)}`;
-  const whose = session === undefined ? 'This caller' : 'This session';
+export const limitsOf = ({ settings, agents }: Revision, agent: string) => ({
+  ...settings.limits,
+  ...agents.get(agent)?.limits,
+});
 
-  const perMinute = limits.calls_per_minute ?? DEFAULTS.callsPerMinute;
-  const quotas: Quota[] = [
-    {
+export const callerOrSession = ({ session }: Subjects): string =>
+  session === undefined ? 'This caller' : 'This session';
+
+export const quotaExceeded = (reached: string, retryAfterMs: number): ReachError =>
+  reachError('quota_exceeded', `${reached}.`, { retry_after_ms: Math.ceil(retryAfterMs) });
+
+/** The quotas that a call counts against. One that is over a rate waits its turn for up to `patienceMs`. */
+export function quotasFor(revision: Revision, subjects: Subjects, patienceMs: number, now: number): Quota[] {
+  const levels = quotaLevelsOf(revision, subjects);
+  const quotas: Quota[] = [];
+  // The longest wait comes first, so that a refusal names the one to sit out.
+  for (const { path, key, who, quotas: set } of levels) {
+    if (!set.calls_per_day) continue;
+    quotas.push({
+      rule: `${path}.calls_per_day`,
+      limit: {
+        key: `day:${key}:${Math.floor(now / DAY_MS)}`,
+        max: set.calls_per_day,
+        windowMs: DAY_MS - (now % DAY_MS),
+      },
+      reached: `${who} has made its ${set.calls_per_day} calls for today (UTC)`,
+    });
+  }
+  if (subjects.agent !== undefined) {
+    const max = limitsOf(revision, subjects.agent).calls_per_minute ?? CALLS_PER_MINUTE;
+    quotas.push({
       rule: 'limits.calls_per_minute',
-      limit: { key: `minute:${who}`, max: perMinute, windowMs: MINUTE_MS },
-      reached: `${whose} has made its ${perMinute} calls for this minute`,
-    },
-  ];
-  if (callsPerDay) {
-    quotas.unshift({
-      rule: 'quotas.calls_per_day',
-      limit: { key: `day:${tenant}:${Math.floor(now / DAY_MS)}`, max: callsPerDay, windowMs: DAY_MS - (now % DAY_MS) },
-      reached: `The tenant has made its ${callsPerDay} calls for today (UTC)`,
+      limit: { key: `minute:${keyAt('session', subjects)}`, max, windowMs: MINUTE_MS },
+      reached: `${callerOrSession(subjects)} has made its ${max} calls for this minute`,
     });
   }
-  if (rate) {
-    // A request topic is a queue, so its calls wait their turn. An HTTP caller is told when to come back.
-    const patienceMs = origin.via === 'kafka' ? Math.max(0, deadline - now) : 0;
+  for (const { path, key, who, quotas: set } of levels) {
+    if (!set.rate) continue;
     quotas.push({
-      rule: 'quotas.rate',
-      limit: bucket(`rate:${tenant}`, rate, patienceMs),
-      reached: `The tenant is over its ${rate.qps} calls a second`,
-    });
-  }
-  if (tool.isWrite && tool.risk === 'medium') {
-    const max =
-      limits.writes_before_approval ?? (session === undefined ? DEFAULTS.writesPerHour : DEFAULTS.writesPerSession);
-    quotas.push({
-      rule: 'limits.writes_before_approval',
-      limit: { key: `writes:${who}`, max, windowMs: session === undefined ? HOUR_MS : DAY_MS },
-      reached: `${whose} has made its ${max} medium-risk writes`,
-      leadsToApproval: true,
+      rule: `${path}.rate`,
+      limit: bucket(`rate:${key}`, set.rate, patienceMs),
+      reached: `${who} is over its ${set.rate.qps} calls a second`,
     });
   }
   return quotas;

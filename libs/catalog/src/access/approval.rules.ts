@@ -2,6 +2,7 @@ import {
   type ApprovalNotice,
   APPROVE_SCOPE,
   type Approver,
+  type Caller,
   type Hold,
   type JsonObject,
   type Approval,
@@ -24,9 +25,19 @@ export function termsOf({ manifest: { approval }, revision }: Tool, rule: string
 }
 
 /** The scopes with which some call of the tenant can be approved. */
-export const approvalScopesOf = oncePer((revision: Revision): string[] => [
+const approvalScopesOf = oncePer((revision: Revision): string[] => [
   ...new Set([defaultScope(revision), ...revision.tools.flatMap(({ manifest }) => manifest.approval?.scope ?? [])]),
 ]);
+
+const hasConfirmations = oncePer(({ tools }: Revision) =>
+  tools.some(({ manifest }) => manifest.approval?.by === 'requester'),
+);
+
+export function mayDecideSome(revision: Revision, caller: Caller): boolean {
+  if (caller.user === undefined || caller.operator || !revision.agents.has(caller.agent)) return false;
+  const held = revision.scopesOf(caller);
+  return hasConfirmations(revision) || approvalScopesOf(revision).some((scope) => held.has(scope));
+}
 
 export function scopesOfApprover(revision: Revision, { agent, ...person }: Approver): ReadonlySet<string> {
   if (agent !== undefined) return revision.scopesOf({ ...person, agent });

@@ -1,6 +1,7 @@
 import {
   type AuditRecord,
   type DecidedCall,
+  type HeldCall,
   KIB,
   parseStored,
   type Resolution,
@@ -17,6 +18,11 @@ function argumentsOf(tool: Tool | undefined, call: DecidedCall) {
   const shown = redact(tool, 'grant' in call ? fullArguments(call) : call.arguments);
   const { length } = stringifyJson(shown);
   return length > MAX_ARGUMENTS_LENGTH ? `[left out: ${length} characters]` : shown;
+}
+
+function ruleOf(call: DecidedCall | HeldCall): string {
+  if ('refusal' in call) return call.refusal.rule ?? call.refusal.error.type;
+  return ('hold' in call ? call.hold : call.grant).rule;
 }
 
 /** The audit's view of a call and of the result or resolution that the ledger holds for it. It has no output. */
@@ -38,7 +44,7 @@ export function auditRecordOf(tool: Tool | undefined, call: DecidedCall, event: 
     tool: call.tool,
     arguments: argumentsOf(tool, call),
     resource: tool && resourceOf(tool, call),
-    rule: 'grant' in call ? call.grant.rule : (call.refusal.rule ?? call.refusal.error.type),
+    rule: ruleOf(call),
     revision: call.revision,
     replayed: data.replayed,
     error: data.error && { type: data.error.type, message: data.error.message },

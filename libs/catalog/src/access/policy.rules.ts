@@ -1,5 +1,8 @@
 import {
+  type DecidedCall,
   type GrantedCall,
+  isObject,
+  type Verdict,
   type JsonObject,
   reachError,
   refuse,
@@ -9,6 +12,7 @@ import {
 import { oncePer } from '@reach/runtime';
 import { objectionToCaller } from '../access.rules.ts';
 import { CALL_EXPRESSIONS } from '../expression.ts';
+import type { Revision } from '../revision.ts';
 import type { Tool } from '../tool.ts';
 import { ACCESS_EXPRESSIONS, type AccessVariables, accessVariables } from './variables.ts';
 
@@ -18,6 +22,7 @@ export interface Reason {
 }
 
 export interface Allowed {
+  tool: Tool;
   call: GrantedCall;
   /** Why a person must approve it first. */
   waits?: Reason;
@@ -109,11 +114,24 @@ export function judge(tool: Tool, call: RoutedCall): Allowed | RefusedCall {
     masks: policy.masks.flatMap(([pointer, scope]) => (held.has(scope) ? [] : pointer)),
     ifOwner: ifOwner || undefined,
   };
-  return { call: { ...call, grant }, waits: reasonToWait(tool, variables), spends };
+  return { tool, call: { ...call, grant }, waits: reasonToWait(tool, variables), spends };
 }
 
 /** A call as it was routed, without what has been decided about it since. */
 export function undecided(call: RoutedCall): RoutedCall {
   const { grant: _grant, hold: _hold, ...routed } = call as RoutedCall & { grant?: unknown; hold?: unknown };
   return routed;
+}
+
+/** What a revision would say to a recorded call, whatever was said at the time. */
+export function verdictOf(revision: Revision, call: DecidedCall): Verdict {
+  const tool = revision.findTool(call.tool);
+  if (!tool) return { verdict: 'deny', rule: 'unknown_tool', reason: `There is no tool "${call.tool}".` };
+  const args = call.arguments;
+  if (!isObject(args) || tool.validateInput(args).length)
+    return { verdict: 'deny', rule: 'input_schema', reason: "The arguments don't fit the tool." };
+  const judged = judge(tool, { ...call, arguments: args });
+  if ('refusal' in judged)
+    return { verdict: 'deny', rule: judged.refusal.rule ?? '', reason: judged.refusal.error.message };
+  return judged.waits ? { verdict: 'approval', ...judged.waits } : { verdict: 'allow', rule: judged.call.grant.rule };
 }

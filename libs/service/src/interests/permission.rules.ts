@@ -1,4 +1,10 @@
 import type { Revision } from '@reach/catalog';
-import type { Ended } from '@reach/contracts';
+import { type Ended, eventData, parseStored, type Result } from '@reach/contracts';
 
-export const concernsPermission = (_ended: Ended, _revision: Revision): boolean => false;
+/** A write that had no effect of its own gets back what it was charged. */
+export function concernsPermission({ request, status, event }: Ended, revision: Revision): boolean {
+  const tool = 'deadline' in request && ('grant' in request || request.approval) && revision.findTool(request.tool);
+  if (!tool || !tool.isWrite || (tool.risk !== 'medium' && !tool.manifest.spends)) return false;
+  if (status !== 'succeeded' && status !== 'unknown') return true;
+  return event.includes('"replayed":true') && parseStored<Result>(eventData(event)).replayed;
+}

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { Bus } from '@reach/bus';
+import { auditRecordOf, Catalog } from '@reach/catalog';
+import { type AuditRecord, type DecidedCall, encodeEvent, requestKey } from '@reach/contracts';
+import type { Trace } from '@reach/telemetry';
+import { AuditEventStore } from './audit-event.store.ts';
+
+/** Feeds the tenants' audit topics. A call's record is its row in the ledger; the others have a table of their own. */
+@Injectable()
+export class AuditLog {
+  constructor(
+    private readonly bus: Bus,
+    private readonly catalog: Catalog,
+    private readonly store: AuditEventStore,
+  ) {}
+
+  /** Called beside the result's own publication, it joins that produce batch. */
+  async publishCall(call: DecidedCall, event: string, trace: Trace): Promise<void> {
+    const tool = (await this.catalog.of(call)).findTool(call.tool);
+    await this.publish(requestKey(call), call.caller.tenant, auditRecordOf(tool, call, event), trace);
+  }
+
+  async recordResolution(call: DecidedCall, event: string, trace: Trace): Promise<void> {
+    const tool = (await this.catalog.of(call)).findTool(call.tool);
+    // The call's own record has the arguments, and is where an erasure removes them.
+    const { arguments: _, ...record } = auditRecordOf(tool, call, event);
+    await this.record(`${requestKey(call)}/resolution`, call.caller.tenant, record, trace);
+  }
+
+  async record(id: string, tenant: string, record: AuditRecord, trace: Trace): Promise<void> {
+    await this.store.add(id, tenant, record);
+    await this.publish(id, tenant, record, trace);
+  }
+
+  private publish(id: string, tenant: string, record: AuditRecord, trace: Trace): Promise<void> {
+    const event = encodeEvent('reach.audit', `${record.kind}/${id}`, record, Date.parse(record.time));
+    return this.bus.publish(this.bus.topics.audit(tenant), record.request_id, event, trace);
+  }
+}
