@@ -207,19 +207,17 @@ describe('permission', () => {
     expect(backend.hits('mine').map(({ url }) => url)).toEqual(['/mine?owner=u-4']);
   });
 
-  it.each(['refund', 'purge'])('refuses %s, which needs approval', async (tool) => {
-    expect((await reach.call(tool)).error).toMatchObject({
-      type: 'forbidden',
-      message: expect.stringContaining('approval'),
-    });
+  it.each(['refund', 'purge'])('holds %s for approval', async (tool) => {
+    expect(await reach.post({ tool })).toMatchObject({ status: 202, body: { status: 'awaiting_approval' } });
     expect(backend.hits(tool)).toEqual([]);
   });
 
   it('lets a session make three medium-risk writes', async () => {
-    const credit = (session) => reach.call('credit', {}, { session, as: { agent: 'careful' } });
-    const statuses = (await Promise.all(times(4, () => credit('s-1')))).map(({ status }) => status);
-    expect(statuses.sort()).toEqual(['rejected', 'succeeded', 'succeeded', 'succeeded']);
-    expect((await credit('s-2')).status).toBe('succeeded');
+    const credit = async (session, n) =>
+      (await reach.post({ tool: 'credit', arguments: { n }, session }, { agent: 'careful' })).body.status;
+    const statuses = await Promise.all(times(4, (n) => credit('s-1', n)));
+    expect(statuses.sort()).toEqual(['awaiting_approval', 'succeeded', 'succeeded', 'succeeded']);
+    expect(await credit('s-2', 0)).toBe('succeeded');
   });
 
   it('holds a caller to its calls a minute, and says when to come back', async () => {

@@ -11,14 +11,14 @@ const Identity = z.object({
 });
 
 /** --data wins; otherwise a cluster's variables, and then the default data folder. */
-async function findKey(data: string | undefined): Promise<InstallationKey> {
+export async function withKey<T>(data: string | undefined, use: (key: InstallationKey) => Promise<T>): Promise<T> {
   const { REACH_KEY_FILE: keyFile, REACH_DATABASE_URL: databaseUrl } = process.env;
-  if (data !== undefined || !(keyFile || databaseUrl)) return InstallationKey.inFolder(data ?? DEFAULT_DATA);
-  if (keyFile) return InstallationKey.fromFile(keyFile);
+  if (data !== undefined || !(keyFile || databaseUrl)) return use(await InstallationKey.inFolder(data ?? DEFAULT_DATA));
+  if (keyFile) return use(await InstallationKey.fromFile(keyFile));
   const { openDatabase, sharedKey } = await import('./node/cluster.ts');
   const database = await openDatabase(databaseUrl ?? '');
   try {
-    return await sharedKey(database, undefined);
+    return await use(await sharedKey(database, undefined));
   } finally {
     await database.close();
   }
@@ -32,5 +32,5 @@ export async function signToken(options: IdentityOptions, ttlMs: number): Promis
     throw new Error("--role gives a user's roles, so it needs --user. An agent's roles are in tenant.yaml.");
   const { tenant, agent, user, role } = parseInput(Identity, { ...options, agent: givenAgent });
   const caller: Caller = { tenant, agent, user, roles: role, operator };
-  return issueToken(await findKey(options.data), caller, ttlMs);
+  return withKey(options.data, (key) => issueToken(key, caller, ttlMs));
 }

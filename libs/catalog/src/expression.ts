@@ -1,4 +1,4 @@
-import { Environment } from '@marcbachmann/cel-js';
+import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import type { Caller, Json, JsonObject } from '@reach/contracts';
 
 export type Evaluate<Variables> = (variables: Variables) => Json;
@@ -52,10 +52,24 @@ export class Expressions<Variables extends object> {
   }
 
   /** Why the expression can never work, if it can't. */
-  faultIn(source: string, expectedType?: 'bool'): string | undefined {
+  faultIn(source: string, ...expectedTypes: (string | undefined)[]): string | undefined {
     const { valid, type, error } = this.environment.check(source);
     if (!valid) return error?.message.split('\n')[0];
-    return expectedType && type !== expectedType && type !== 'dyn' ? `gives ${type}, not ${expectedType}` : undefined;
+    const fits = !expectedTypes[0] || type === 'dyn' || expectedTypes.includes(type);
+    return fits ? undefined : `gives ${type}, not ${expectedTypes.join(' or ')}`;
+  }
+
+  /** The fields that a valid expression reads from a variable. */
+  fieldsOf(variable: string, source: string): string[] {
+    const within = (part: unknown): string[] => {
+      if (Array.isArray(part)) return part.flatMap(within);
+      const node = part as ASTNode | null;
+      if (!node?.op) return [];
+      const isRead =
+        (node.op === '.' || node.op === '.?') && node.args[0].op === 'id' && node.args[0].args === variable;
+      return isRead ? [node.args[1]] : within(node.args);
+    };
+    return [...new Set(within(this.environment.parse(source).ast))];
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import type { Tool } from '@reach/catalog';
+import { quotaLevelsOf, type Tool } from '@reach/catalog';
 import {
   deadlineExceeded,
   reachError,
@@ -49,14 +49,21 @@ export class Pacer {
     sendOn: (call: RoutedCall) => Promise<void>,
   ): Promise<ReachError | undefined> {
     const held: Release[] = [];
-    const release = () => held.forEach((slot) => slot());
+    const wanted = this.limitsOn(tool, call);
+    const release = () => {
+      for (const slot of held.splice(0)) slot();
+      for (const [name] of wanted) if (this.slots.get(name)?.idle) this.slots.delete(name);
+    };
     let keep = false;
     try {
-      for (const slots of this.slotsFor(tool)) {
-        const slot = await slots.take(call.deadline, call.origin.via === 'kafka' ? Infinity : MAX_WAITING_OVER_HTTP);
+      for (const [name, size] of wanted) {
+        const slot = await this.sized(name, size).take(
+          call.deadline,
+          call.origin.via === 'kafka' ? Infinity : MAX_WAITING_OVER_HTTP,
+        );
         if (slot === 'late') return deadlineExceeded();
         if (slot === 'full')
-          return reachError('quota_exceeded', 'The tenant has too many calls waiting.', { retry_after_ms: 1000 });
+          return reachError('quota_exceeded', 'Too many calls are waiting for their turn.', { retry_after_ms: 1000 });
         held.push(slot);
       }
       if (this.endsInProcess || !this.signals.connected) {
@@ -75,13 +82,21 @@ export class Pacer {
     }
   }
 
-  /** Built-in tools have slots apart, so that a full tenant can still cancel and look up. */
-  private slotsFor({ revision: { tenant, settings, backends }, manifest, isBuiltIn }: Tool): Slots[] {
+  /**
+   * The narrowest comes first, so that a caller's backlog holds none of the slots that it shares with others.
+   * Built-in tools have slots apart, so that a full tenant can still cancel and look up.
+   */
+  private limitsOn({ revision, manifest, isBuiltIn }: Tool, { caller, session }: RoutedCall): [string, number][] {
+    const { tenant, settings, backends } = revision;
     const limit = settings.quotas.in_flight;
-    const own = (size: number) => this.sized(`${tenant}/${manifest.backend}`, size);
-    if (isBuiltIn) return [own(limit)];
-    const all = this.sized(tenant, limit);
-    return backends.size > 1 ? [own(Math.max(1, Math.floor(limit * BACKEND_SHARE))), all] : [all];
+    const backend = `${tenant}/${manifest.backend}`;
+    if (isBuiltIn) return [[backend, limit]];
+    const limits = quotaLevelsOf(revision, { ...caller, session }).flatMap(({ key, quotas }): [string, number][] =>
+      quotas.in_flight ? [[key, quotas.in_flight]] : [],
+    );
+    return backends.size > 1
+      ? limits.toSpliced(-1, 0, [backend, Math.max(1, Math.floor(limit * BACKEND_SHARE))])
+      : limits;
   }
 
   private sized(name: string, size: number): Slots {
