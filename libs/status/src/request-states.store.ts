@@ -13,7 +13,12 @@ export interface RequestState {
 }
 
 /** Each service that holds requests publishes a view of this shape. A later stage's word outranks an earlier one's. */
-const VIEWS = ['gateway.request_states', 'executor.request_states', 'permission.request_states'];
+const VIEWS = [
+  'gateway.request_states',
+  'executor.request_states',
+  'permission.request_states',
+  'router.request_states',
+];
 
 const FIND = {
   name: 'find request states',
