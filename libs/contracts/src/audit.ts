@@ -6,6 +6,8 @@ import { Identifier, Name } from './names.ts';
 import { PageQuery } from './operations.ts';
 import type { RunTrail } from './runs.ts';
 
+export { PageQuery };
+
 export const AUDIT_SCOPE = 'reach.audit';
 
 export const AuditRecord = z.object({
