@@ -9,7 +9,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 export class LargeBodies {
   constructor(host: HttpAdapterHost, tokens: Tokens) {
     const authenticate = async ({ headers }: FastifyRequest) => {
-      await tokens.authenticate(headers.authorization, Date.now());
+      await tokens.authenticate(headers.authorization, Date.now(), headers['reach-tenant']?.toString());
     };
     host.httpAdapter.getInstance<FastifyInstance>().addHook('onRoute', (route) => {
       if (route.method === 'POST' && route.url.startsWith('/v1/catalog/'))

@@ -55,7 +55,7 @@ export class IntakeHandler {
   ): Promise<CallRequest | AskRequest> {
     const { receivedAt } = record;
     const event = decodeRequest(record);
-    const caller = await this.tokens.authenticate(record.header('authorization'), receivedAt);
+    const caller = await this.tokens.authenticate(record.header('authorization'), receivedAt, tenant);
     if (caller.tenant !== tenant) throw new Problem('wrong_tenant', `The token is not for the tenant "${tenant}".`);
     const origin: Origin = { via: 'kafka', receivedAt, traceparent, watchers: [] };
     return event.type === 'reach.ask'

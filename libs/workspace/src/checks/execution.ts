@@ -12,10 +12,15 @@ import type { Place } from '../finding.ts';
 import { checkArgumentsExist, checkExpression, type Subject } from './subject.ts';
 
 function checkFollowUp(tool: Tool, followUp: FollowUp, place: Place, path: string[]): Tool | undefined {
-  const where = path.join('.');
   for (const [name, source] of Object.entries(followUp.arguments)) {
     checkExpression(FOLLOW_UP_EXPRESSIONS, source, place, [...path, 'arguments', name]);
   }
+  return checkReadTool(tool, followUp, place, path);
+}
+
+/** A read that the executor makes on a call's behalf. */
+export function checkReadTool(tool: Tool, followUp: FollowUp, place: Place, path: string[]): Tool | undefined {
+  const where = path.join('.');
   const read = tool.revision.findTool(followUp.tool);
   if (!read || read.isWrite || read.isBuiltIn || read.manifest.long_running) {
     const hint = read
