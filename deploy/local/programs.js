@@ -52,10 +52,14 @@ function unpackKcat(folder) {
   writeFileSync(join(folder, 'kcat'), launcher, { mode: 0o755 });
 }
 
-export function installPrograms() {
+function claimHome() {
   mkdirSync(HOME, { recursive: true });
   if (lstatSync(HOME).uid !== process.getuid())
     throw new Error(`${HOME} belongs to another user. Set REACH_SERVERS_DIR.`);
+}
+
+export function installPrograms() {
+  claimHome();
   once('conda', 'PostgreSQL, pgvector and Valkey', (folder) =>
     fromCondaForge(folder, [...CONDA_PACKAGES, ...(has('mvn') ? [] : ['openjdk=21', 'maven'])]),
   );
@@ -71,4 +75,11 @@ export function installPrograms() {
     ]);
   });
   if (!has('kcat') && has('apt-get')) once('kcat', 'kcat', unpackKcat);
+}
+
+/** Python with PyTorch, for the small model of `npm run test:models`. Returns the program's path. */
+export function installPython() {
+  claimHome();
+  once('small-model', 'PyTorch and Transformers', (folder) => fromCondaForge(folder, ['pytorch-cpu', 'transformers']));
+  return join(HOME, 'small-model', 'bin', 'python');
 }
