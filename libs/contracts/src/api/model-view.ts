@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../json.ts';
-import type { Progress, Resolution, Result } from '../results.ts';
+import type { Progress, Result } from '../results.ts';
 
 /** How a request stands. */
 export type Answer = Result | Progress;
@@ -18,23 +18,23 @@ const ADVICE: Partial<Record<Answer['status'], string>> = {
 
 const NOT_ERRORS = new Set(['succeeded', 'running', 'awaiting_approval', 'needs_input']);
 
-/** What a model is told of a request: how it stands, without the bookkeeping, and what to do next. */
-export function modelView(given: Answer): { view: JsonObject; isError: boolean } {
-  const isLookUp = given.tool === 'reach.get_result' && given.status === 'succeeded' && given.output && !given.omitted;
-  const answer = (isLookUp ? given.output : given) as Result & { resolution?: Resolution };
+/** A look-up with reach.get_result stands for the request that it is about, or for that one's resolution. */
+function lookedUp(answer: Answer): Answer {
+  const { tool, status, output, omitted = [] } = answer as Result;
+  if (tool !== 'reach.get_result' || status !== 'succeeded' || !isObject(output) || !output.status) return answer;
+  const found = (isObject(output.resolution) ? output.resolution : output) as Result;
+  // A result that only just fitted is cut again on its way through the look-up.
+  const cuts = omitted.map((cut) => ({ ...cut, path: cut.path.replace(/^(\/resolution)?\/output/, '') }));
+  return lookedUp(cuts.length ? { ...found, omitted: [...cuts, ...(found.omitted ?? [])] } : found);
+}
 
-  const {
-    agent: _a,
-    user: _u,
-    session: _s,
-    tool: _t,
-    trace_id: _i,
-    replayed,
-    ...rest
-  } = answer.resolution ? { ...answer.resolution, replayed: answer.replayed } : answer;
-  const advice = ADVICE[rest.status];
+/** What a model is told of a request: how it stands, without the bookkeeping, and what to do next. */
+export function modelView(answer: Answer): { view: JsonObject; isError: boolean } {
+  const subject = lookedUp(answer) as Result;
+  const { agent: _agent, user: _user, session: _session, tool: _tool, trace_id: _trace, replayed, ...rest } = subject;
+  const advice = ADVICE[subject.status];
   const view = { ...rest, ...(replayed && { replayed }), ...(advice && { advice }) };
-  return { view: view as JsonObject, isError: !NOT_ERRORS.has(rest.status) };
+  return { view: view as JsonObject, isError: !NOT_ERRORS.has(subject.status) };
 }
 
 /** A copy for a library that can't write bigints, with each replaced. */
