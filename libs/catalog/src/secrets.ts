@@ -4,10 +4,6 @@ import { LRUCache } from 'lru-cache';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
-export * from './mcp.rules.ts';
-export * from './outbound/index.ts';
-export * from './sql.rules.ts';
-
 const FRESH_FOR_MS = 1000;
 
 export class MissingSecret extends Error {

@@ -19,7 +19,10 @@ async function readFolder(folder: string, findings: Finding[]): Promise<Record<s
       if ((bytes += stats.size) > MAX_BYTES) return `holds over ${MAX_BYTES / MIB} MiB of text`;
       texts[name.replaceAll(sep, '/')] = utf8.decode(await readFile(file));
     } catch (error) {
-      const message = error instanceof TypeError ? 'the file is not UTF-8; save it as UTF-8' : (error as Error).message;
+      const message =
+        (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+          ? 'the file is not UTF-8; save it as UTF-8'
+          : (error as Error).message;
       findings.push({ severity: 'error', file, line: 1, message });
     }
   }

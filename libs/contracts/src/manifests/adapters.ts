@@ -6,7 +6,6 @@ import { HttpBinding } from './http.ts';
 import { Pagination } from './pagination.ts';
 import { SqlBackend, SqlBinding } from './sql.ts';
 
-export * from '../doctor.ts';
 export * from './auth.ts';
 export * from './pagination.ts';
 export * from './sql.ts';

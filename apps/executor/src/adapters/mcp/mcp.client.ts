@@ -40,7 +40,7 @@ export class McpAdapter extends HttpBackend implements Adapter {
     run: boolean,
     isFirstTry = true,
   ): Promise<Answer> {
-    const { McpSession, Refused } = await import('./session.client.ts');
+    const { Drifted, McpSession, Refused } = await import('./session.client.ts');
     const proof = await this.credentials.proofFor(call.caller, exchange);
     const key = digest(endpoint, call.caller.agent, call.caller.user);
     const session = getOrCreate(this.sessions, key, () => new McpSession(endpoint, this.around.addresses, proof));
@@ -54,7 +54,7 @@ export class McpAdapter extends HttpBackend implements Adapter {
       const status = error instanceof Refused ? error.answer.status : undefined;
       // The protocol says 404 for a session that has ended; many servers say 400.
       const sessionEnded = session.hasState && (status === 404 || status === 400);
-      const isSpoilt = sessionEnded || (!called && !(error instanceof Misconfigured));
+      const isSpoilt = sessionEnded || (!called && !(error instanceof Drifted));
       if (isSpoilt && this.sessions.peek(key) === session) this.sessions.delete(key);
       if (!(error instanceof Refused)) throw error;
 

@@ -20,6 +20,9 @@ export class Refused extends Error {
   }
 }
 
+/** The session is sound, and the tool is not what was imported. */
+export class Drifted extends Misconfigured {}
+
 async function refusalIn(response: Response): Promise<Refused> {
   const { body } = readBody(Buffer.from(await response.arrayBuffer()));
   return new Refused({ status: response.status, headers: Object.fromEntries(response.headers), body });
@@ -59,9 +62,7 @@ export class McpSession {
     const upstream = (await this.listed.tools).find(({ name }) => name === mcp?.tool);
     if (upstream && mcpFingerprint(upstream) === mcp?.fingerprint) return upstream;
     const change = upstream ? 'has changed the schema of' : 'no longer offers';
-    throw new Misconfigured(
-      `The upstream server ${change} ${tool.name}. An operator must review it with reach import mcp.`,
-    );
+    throw new Drifted(`The upstream server ${change} ${tool.name}. An operator must review it with reach import mcp.`);
   }
 
   async call(

@@ -1,0 +1,7 @@
+roles:
+  support:
+    scopes: [voucher.read, voucher.write]
+
+agents:
+  helpdesk:
+    roles: [support]

@@ -1,0 +1,3 @@
+handbook:
+  type: documents
+  folder: handbook

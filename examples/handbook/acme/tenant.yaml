@@ -1,0 +1,7 @@
+roles:
+  support:
+    scopes: [handbook.read]
+
+agents:
+  helpdesk:
+    roles: [support]

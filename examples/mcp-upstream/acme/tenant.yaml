@@ -1,0 +1,7 @@
+roles:
+  support:
+    scopes: [everything.read]
+
+agents:
+  helpdesk:
+    roles: [support]

@@ -1,0 +1,7 @@
+roles:
+  support:
+    scopes: [crm.read]
+
+agents:
+  helpdesk:
+    roles: [support]

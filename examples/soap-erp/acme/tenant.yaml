@@ -1,0 +1,7 @@
+roles:
+  support:
+    scopes: [stock.read, stock.write]
+
+agents:
+  helpdesk:
+    roles: [support]

@@ -1,0 +1,7 @@
+roles:
+  support:
+    scopes: [order.read]
+
+agents:
+  helpdesk:
+    roles: [support]
