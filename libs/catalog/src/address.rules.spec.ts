@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { AddressRule, PRIVATE_NETWORKS } from './address.rules.ts';
 
 const allows = (rule, ip, port = 443) => rule.objectionTo(ip, port) === undefined;

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { redactAnswer } from './redact.rules.ts';
 
 const redact = (body, secrets, status = 200) => redactAnswer({ status, headers: {}, body }, secrets).body;

@@ -51,7 +51,7 @@ describe('the data contract', () => {
     ],
     ['SELECT n.* FROM notes n JOIN orders o USING (id) WHERE n.id ILIKE :text', { text: 'starts_with' }],
     ['SELECT extract(year FROM now()), to_json(orders) FROM orders'],
-  ])('allows %s', async (query, match) => expect(await errorsIn(query, match)).toEqual([]));
+  ])('allows %s', async (query, match = {}) => expect(await errorsIn(query, match)).toEqual([]));
 
   it.each([
     ['SELECT 1; SELECT 2', 'one SELECT'],

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { passagesOf } from './passages.rules.ts';
 
 it.each(['\n', '\r\n'])('keeps headings and lines, and sees no heading in front matter or code (%j)', (newline) => {

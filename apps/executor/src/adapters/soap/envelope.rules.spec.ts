@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { buildSoapRequest, readSoapAnswer } from './envelope.rules.ts';
 import { problemsForXml } from './xml-writer.rules.ts';
 
