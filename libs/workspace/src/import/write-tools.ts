@@ -78,7 +78,8 @@ function update({ file, document: index, path, manifest }: Present, changes: obj
 export async function writeTools(
   folder: string,
   tools: ToolDraft[],
-  options: { update?: boolean } = {},
+  /** With `whole`, every field that a tool states is the other system's to decide, but for its version. */
+  options: { update?: boolean; whole?: boolean } = {},
 ): Promise<Written> {
   const written: Written = { added: [], updated: [], outdated: [] };
   await mkdir(folder, { recursive: true });
@@ -91,7 +92,10 @@ export async function writeTools(
       written.added.push(file);
       continue;
     }
-    const fields = IMPORTED_FIELDS.filter((field) => digest(tool[field]) !== digest(known.manifest[field]));
+    const stated = options.whole ? (Object.keys(tool) as (keyof ToolDraft)[]).filter((key) => key !== 'version') : [];
+    const fields = [...IMPORTED_FIELDS, ...stated].filter(
+      (field) => digest(tool[field]) !== digest(known.manifest[field]),
+    );
     if (!fields.length) continue;
     if (options.update) update(known, Object.fromEntries(fields.map((field) => [field, tool[field]])));
     (options.update ? written.updated : written.outdated).push(known.file);
