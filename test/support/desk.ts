@@ -1,14 +1,11 @@
-import { until } from './waiting.ts';
+import { WITH_CONSOLE } from './approvals.ts';
 import { httpBackend, readTool, takes, tenantFiles, writeTool } from './workspace.ts';
-
-export const APPROVER = { agent: 'console', user: 'dana', roles: ['approver'] };
 
 /** A tenant for clients to work in: `order.get`, `refund.create`, which awaits approval, and the given tools. */
 export const deskFiles = (backendUrl: string, { tools = [], ...more } = {}) =>
   tenantFiles({
     backends: { main: httpBackend(backendUrl) },
-    roles: { approver: { scopes: ['reach.approve'] } },
-    agents: { console: { roles: ['approver'] } },
+    ...WITH_CONSOLE,
     tools: [
       readTool('order.get', {
         description: 'Use to see where an order is.',
@@ -23,14 +20,6 @@ export const deskFiles = (backendUrl: string, { tools = [], ...more } = {}) =>
     ],
     ...more,
   });
-
-/** Approves or denies, as a second person. */
-export function decide(reach, approvalId: string, decision = 'approve', tenant = 'acme') {
-  return until(`the decision on ${approvalId}`, async () => {
-    const as = { ...APPROVER, tenant };
-    return (await reach.http('POST', `/v1/approvals/${approvalId}`, { as, body: { decision } })).status === 200;
-  });
-}
 
 export const shelfTools = (count: number) =>
   Array.from({ length: count }, (_, index) =>

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 
 export interface Route {
   summary: string;
@@ -16,3 +16,8 @@ export interface Route {
 
 /** Routes by method and path, such as `GET /v1/requests/{id}`. */
 export type Routes = Record<`${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`, Route>;
+
+export const needing = (scope: string, routes: Routes): Routes =>
+  Object.fromEntries(Object.entries(routes).map(([address, route]) => [address, { ...route, scope }]));
+
+export const AnyObject = z.looseObject({});

@@ -10,7 +10,7 @@ import {
   ToolsQuery,
 } from '@reach/contracts';
 import { z } from 'zod';
-import type { Route, Routes } from '../route.ts';
+import { AnyObject, type Route, type Routes } from '../route.ts';
 
 export const requests: Routes = {
   'POST /v1/calls': { summary: 'Call a tool', body: HttpCall, answer: Result, waits: 'progress' },
@@ -63,6 +63,6 @@ const health = {
 export const service: Routes = {
   'GET /healthz': { summary: 'Whether the process is alive', ...health },
   'GET /readyz': { summary: 'Whether the process can serve', ...health },
-  'GET /openapi.json': { summary: 'This document', scope: false, answer: z.looseObject({}) },
-  'GET /asyncapi.json': { summary: 'The description of the Kafka topics', scope: false, answer: z.looseObject({}) },
+  'GET /openapi.json': { summary: 'This document', scope: false, answer: AnyObject },
+  'GET /asyncapi.json': { summary: 'The description of the Kafka topics', scope: false, answer: AnyObject },
 };

@@ -1,5 +1,19 @@
 import type { Routes } from '../route.ts';
+import { access } from './access.ts';
 import { mcp, requests, service } from './agents.ts';
+import { catalog } from './catalog.ts';
+import { notifications } from './notifications.ts';
+import { operations } from './operations.ts';
+import { runs } from './runs.ts';
 
 /** Every route, by tag. A test fails if the gateway serves one that isn't here. */
-export const ROUTES: Record<string, Routes> = { requests, mcp, service };
+export const ROUTES: Record<string, Routes> = {
+  requests,
+  mcp,
+  runs,
+  access,
+  notifications,
+  catalog,
+  operations,
+  service,
+};
