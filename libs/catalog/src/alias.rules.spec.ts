@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { portableAlias } from './alias.rules.ts';
 
-it('is a name that every provider takes, and is its own alias', () => {
-  fc.assert(
+it('is a name that every provider takes, and is its own alias', async () => {
+  await fc.assert(
     fc.property(fc.stringMatching(/^[A-Za-z][A-Za-z0-9_.-]{0,127}$/, { size: 'max' }), (name) => {
       expect(portableAlias(name)).toMatch(/^[A-Za-z0-9_-]{1,64}$/);
       expect(portableAlias(portableAlias(name))).toBe(portableAlias(name));

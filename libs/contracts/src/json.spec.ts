@@ -5,8 +5,8 @@ import { parseJson, stringifyJson } from './json.ts';
 import { readRequestJson } from './requests.ts';
 import { encodeAnswer, eventData } from './results.ts';
 
-it('keeps every digit of any integer', () => {
-  fc.assert(
+it('keeps every digit of any integer', async () => {
+  await fc.assert(
     fc.property(fc.bigInt({ min: -(10n ** 40n), max: 10n ** 40n }), (id) => {
       const text = `{"ids":[${id}],"note":"${id}"}`;
       expect(stringifyJson(parseJson(text))).toBe(text);
@@ -14,15 +14,15 @@ it('keeps every digit of any integer', () => {
   );
 });
 
-it('writes back what it read', () => {
-  fc.assert(
+it('writes back what it read', async () => {
+  await fc.assert(
     fc.property(fc.json({ stringUnit: 'binary' }), (text) => expect(stringifyJson(parseJson(text))).toBe(text) ?? true),
   );
 });
 
-it('refuses any bytes that are no request with a Problem, and nothing else', () => {
+it('refuses any bytes that are no request with a Problem, and nothing else', async () => {
   const cut = fc.tuple(fc.json(), fc.nat(40)).map(([text, length]) => Buffer.from(text.slice(0, length)));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(fc.uint8Array(), cut), (bytes) => {
       try {
         return readRequestJson(bytes) !== undefined;
@@ -40,8 +40,8 @@ it('takes 64 levels of nesting, and refuses 65 or half a million', () => {
   expect(nested(500_000)).toThrow('deeper than 64');
 });
 
-it('gives one digest whatever the order of keys, and tells a number from its text', () => {
-  fc.assert(
+it('gives one digest whatever the order of keys, and tells a number from its text', async () => {
+  await fc.assert(
     fc.property(
       fc.dictionary(fc.string(), fc.jsonValue()),
       (value) => digest(value) === digest(Object.fromEntries(Object.entries(value).reverse())),
@@ -50,8 +50,8 @@ it('gives one digest whatever the order of keys, and tells a number from its tex
   expect(new Set([digest(1), digest('1'), digest(2n ** 60n), digest(2n ** 60n + 1n)]).size).toBe(4);
 });
 
-it("finds an event's data whatever its caller wrote", () => {
-  fc.assert(
+it("finds an event's data whatever its caller wrote", async () => {
+  await fc.assert(
     fc.property(fc.oneof(fc.string(), fc.constant('"data":{')), (id) => {
       const request = { id, session: id, caller: { tenant: 'acme', agent: 'a' }, origin: { traceparent: '' } };
       const event = encodeAnswer('reach.progress', request, { status: 'running' }, 0);

@@ -7,8 +7,8 @@ const id = fc.stringMatching(/^[\w-]{1,40}$/);
 const data = fc.record({ tool: id, arguments: fc.dictionary(id, fc.string()) });
 const attributes = (id) => ({ specversion: '1.0', id, source: 'test', type: 'reach.call' });
 
-it('reads the same request from structured and binary mode', () => {
-  fc.assert(
+it('reads the same request from structured and binary mode', async () => {
+  await fc.assert(
     fc.property(id, data, (id, data) => {
       const headers = Object.fromEntries(Object.entries(attributes(id)).map(([name, value]) => [`ce_${name}`, value]));
       const structured = decodeRequest(record(JSON.stringify({ ...attributes(id), data })));
@@ -18,9 +18,9 @@ it('reads the same request from structured and binary mode', () => {
   );
 });
 
-it('refuses an event with any field broken with a Problem, or reads it', () => {
+it('refuses an event with any field broken with a Problem, or reads it', async () => {
   const field = fc.constantFrom('specversion', 'id', 'source', 'type', 'data');
-  fc.assert(
+  await fc.assert(
     fc.property(field, fc.jsonValue(), (name, value) => {
       try {
         return (
@@ -34,8 +34,8 @@ it('refuses an event with any field broken with a Problem, or reads it', () => {
   );
 });
 
-it("salvages a cut event's own id, never one from its arguments", () => {
-  fc.assert(
+it("salvages a cut event's own id, never one from its arguments", async () => {
+  await fc.assert(
     fc.property(id, fc.nat(200), (id, length) => {
       const text = JSON.stringify({ ...attributes(id), data: { tool: 't', arguments: { id: '<inner>' } } });
       const isWhole = text.slice(0, length).includes(`"id":"${id}"`);
