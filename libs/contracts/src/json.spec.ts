@@ -15,9 +15,7 @@ it('keeps every digit of any integer', async () => {
 });
 
 it('writes back what it read', async () => {
-  await fc.assert(
-    fc.property(fc.json({ stringUnit: 'binary' }), (text) => expect(stringifyJson(parseJson(text))).toBe(text) ?? true),
-  );
+  await fc.assert(fc.property(fc.json({ stringUnit: 'binary' }), (text) => stringifyJson(parseJson(text)) === text));
 });
 
 it('refuses any bytes that are no request with a Problem, and nothing else', async () => {
