@@ -41,23 +41,19 @@ export const smtp: Channel<SettingsOf<'smtp'>> = {
       text: plainText(message),
       html: asHtml(message),
     };
+    // nodemailer takes no signal, and would not hear of an error that came before it had the socket.
     const connection = guardedSocket(addresses, host, port);
-    const hangUp = () => connection.destroy();
-    signal.addEventListener('abort', hangUp);
+    const broken = once(connection, 'error', { signal }).then(([error]) => Promise.reject(error as Error));
+    const talk = async () => {
+      await once(connection.connect(port, host), 'connect');
+      const security = { secure: tls === 'implicit', requireTLS: tls === 'starttls', ignoreTLS: tls === 'none' };
+      await createTransport({ host, port, connection, auth, ...security }).sendMail(mail);
+    };
     try {
-      await once(connection.connect(port, host), 'connect', { signal });
-      await createTransport({
-        host,
-        port,
-        connection,
-        auth,
-        secure: tls === 'implicit',
-        requireTLS: tls === 'starttls',
-        ignoreTLS: tls === 'none',
-      }).sendMail(mail);
+      await Promise.race([broken, talk()]);
       return { receipt: 'sent' };
     } catch (error) {
-      hangUp();
+      connection.destroy();
       signal.throwIfAborted();
       const { responseCode: code, message: cause } = error as Error & { responseCode?: number };
       if (!code) throw error;
