@@ -6,7 +6,7 @@ const measures = fc.constantFrom(inUnits, inBytes, inJsonBytes);
 
 it('keeps as many whole characters as fit', () => {
   const characters = fc.array(fc.constantFrom(...CHARACTERS), { maxLength: 40, size: 'max' });
-  fc.assert(
+  void fc.assert(
     fc.property(characters, fc.integer({ min: 5, max: 100 }), measures, (parts, limit, measure) => {
       const candidates = [...parts.map((_, count) => `${parts.slice(0, count).join('')}…`), parts.join('')];
       expect(cut(parts.join(''), limit, measure)).toBe(candidates.findLast((text) => measure(text) <= limit));
@@ -17,7 +17,7 @@ it('keeps as many whole characters as fit', () => {
 
 it("stays within a limit, with its link and its items' links whole", () => {
   const text = fc.string({ unit: 'grapheme', maxLength: 80, size: 'max' });
-  fc.assert(
+  void fc.assert(
     fc.property(text, fc.array(text), fc.integer({ min: 60, max: 400 }), measures, (body, titles, limit, measure) => {
       const items = titles.map((title) => ({ title, link: 'https://item.example/end' }));
       const shown = plainText({ heading: 'Hi', body, items, link: 'https://own.example' }, limit, measure);
@@ -29,7 +29,7 @@ it("stays within a limit, with its link and its items' links whole", () => {
 });
 
 it('shows arguments that read back the same, with nothing invisible in them', () => {
-  fc.assert(
+  void fc.assert(
     fc.property(fc.string({ unit: 'binary' }), (note) => {
       expect(JSON.parse(exactJson({ note }))).toEqual({ note });
     }),

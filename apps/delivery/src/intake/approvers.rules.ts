@@ -1,5 +1,5 @@
-import { directoryOf, INBOX, type Revision } from '@reach/catalog';
-import { type Approval, APPROVE_SCOPE, type ChannelSettings } from '@reach/contracts';
+import { directoryOf, INBOX, objectionToApprover, type Revision } from '@reach/catalog';
+import type { Approval, ChannelSettings } from '@reach/contracts';
 import { type Route, routesTo } from '../messages/route.rules.ts';
 
 /** Who is asked to decide, on channels that can take the answer. The requester is never asked to approve. */
@@ -9,7 +9,7 @@ export function approversOf(
   suits: (channel: ChannelSettings) => boolean,
 ): Route[] {
   const directory = directoryOf(revision);
-  const { user, tool, scope = APPROVE_SCOPE } = approval;
+  const { user, tool } = approval;
   const routing = { suits, fallback: INBOX, escalates: true };
   if (approval.by === 'requester') return user ? routesTo(directory, user, { ...routing, escalates: false }) : [];
 
@@ -19,7 +19,8 @@ export function approversOf(
   const routes = chosen ? ask(chosen.to, (person) => person !== user) : [];
   if (routes.length) return routes;
 
-  const holdsScope = (role: string) => revision.settings.roles[role]?.scopes.includes(scope);
-  const entitled = [...directory.people].filter(([name, { roles }]) => name !== user && roles.some(holdsScope));
+  const entitled = [...directory.people].filter(
+    ([name, { roles }]) => !objectionToApprover(revision, approval, { tenant: revision.tenant, user: name, roles }),
+  );
   return entitled.flatMap(([name]) => ask(name, (person) => person === name));
 }

@@ -41,7 +41,7 @@ it('agrees with a clock on the wall that is read every quarter of an hour, aroun
     ['Pacific/Chatham', '2027-09-25T14:00Z'],
   );
   const clockTime = fc.nat(95).map((quarter) => new Date(quarter * QUARTER_MS).toISOString().slice(11, 16));
-  fc.assert(
+  void fc.assert(
     fc.property(
       changes,
       fc.integer({ min: -96, max: 8 }),

@@ -61,5 +61,13 @@ it.each([
   [[], { user: 'bob', by: 'requester' }, ['bob:b']],
   [[], { scope: 'refund.approve' }, []],
 ])('with the approvals %j and %j asks %j', (approvals, approval, routes) => {
-  expect(shown(approversOf({ tool: 'refund', ...approval }, revisionWith({ approvals }), () => true))).toEqual(routes);
+  expect(
+    shown(
+      approversOf(
+        { tool: 'refund', by: 'other', scope: 'reach.approve', ...approval },
+        revisionWith({ approvals }),
+        () => true,
+      ),
+    ),
+  ).toEqual(routes);
 });

@@ -52,7 +52,7 @@ it('gives up after a day', () => {
 
 it('sends once whatever fails first, and a P0 once on each stop, three minutes apart', () => {
   const answers = fc.array(fc.constantFrom(PASSING, FINAL, undefined), { maxLength: 20 });
-  fc.assert(
+  void fc.assert(
     fc.property(fc.integer({ min: 1, max: 4 }), answers, fc.boolean(), (stops, script, isP0) => {
       const { attempts } = follow(messageWith(stops, isP0 ? P0 : {}), (_stop, _now, turn) => script[turn]);
       const sends = attempts.filter(({ error }) => !error);
@@ -79,7 +79,7 @@ it('comes to the same status in whatever order receipts arrive', () => {
   const shuffled = receipts.chain((some) =>
     fc.tuple(fc.constant(some), fc.shuffledSubarray(some, { minLength: some.length })),
   );
-  fc.assert(
+  void fc.assert(
     fc.property(shuffled, ([inOrder, arriving]) => {
       const message = arriving.reduce((one, receipt) => withReceipt(one, 0, receipt, 1), messageWith(1));
       expect(statusOf(message)).toBe(inOrder.at(-1));
@@ -97,7 +97,7 @@ it('revokes a send that was under way when its message was closed, and starts no
 });
 
 it('lets five through in any hour, and holds none while there is room', () => {
-  fc.assert(
+  void fc.assert(
     fc.property(fc.array(fc.nat(20 * MINUTE), { size: 'medium' }), (gaps) => {
       let [now, recent] = [0, []];
       const alone = [];
