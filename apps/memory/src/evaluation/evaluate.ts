@@ -1,10 +1,11 @@
 import { MemorySettings } from '@reach/contracts';
-import type { Embedder, Vector } from '@reach/search';
+import type { Embedder } from '@reach/search';
 import { z } from 'zod';
 import { claimOf, supersessions } from '../memories/claim.rules.ts';
 import type { NewMemory } from '../memories/memory.ts';
 import { parseTime } from '../recall/dates.rules.ts';
 import { MemoryIndex } from '../recall/memory-index.ts';
+import { queryVector } from '../recall/query-vector.ts';
 import { rank } from '../recall/ranking.rules.ts';
 
 const Id = z.union([z.string(), z.number()], 'must be text or a number').transform(String);
@@ -54,12 +55,10 @@ function figuresOf(kind: string, scored: Scored[]): RecallFigures {
 export async function evaluateRecall(
   labelled: z.infer<typeof LabelledMemory>[],
   queries: z.infer<typeof LabelledRecall>[],
-  embedder: Pick<Embedder, 'model' | 'embed'>,
+  embedder: Embedder,
 ): Promise<RecallFigures[]> {
   const now = Date.now();
   const halfLifeDays = MemorySettings.parse({}).half_life_days;
-  const embed = async (texts: string[], role: 'query' | 'passage'): Promise<Vector[]> =>
-    embedder.model ? embedder.embed(texts, role) : [];
   const memoriesOf = Map.groupBy(labelled, ({ scope }) => scope);
   const scored: Scored[] = [];
 
@@ -67,9 +66,9 @@ export async function evaluateRecall(
     queries.filter(({ evidence }) => evidence.length),
     (query) => query.scope,
   )) {
-    const memories = memoriesOf.get(scope)?.map(({ id, text, entity, time }): NewMemory => {
+    const memories = memoriesOf.get(scope)?.map(({ id, text, entity, time }, at): NewMemory => {
       const about = entity ?? undefined;
-      return { id, kind: 'fact', agent: '', text, entity: about, time: time ?? now, claim: claimOf(text, about) };
+      return { id, kind: 'fact', agent: '', text, entity: about, time: time ?? now + at, claim: claimOf(text, about) };
     });
     if (!memories) throw new Error(`A query has the scope "${scope}", which no memory has.`);
     const twice = Map.groupBy(memories, ({ id }) => id)
@@ -77,24 +76,19 @@ export async function evaluateRecall(
       .find(([, copies]) => copies.length > 1);
     if (twice) throw new Error(`The scope "${scope}" has two memories with the id "${twice[0]}".`);
 
-    const passages = await embed(
-      memories.map(({ text }) => text),
-      'passage',
-    );
+    const texts = memories.map(({ text }) => text);
+    const passages = embedder.model ? await embedder.embed(texts, 'passage') : [];
     const successors = supersessions([], memories);
     const index = new MemoryIndex();
     memories.forEach((memory, position) =>
       index.put({ ...memory, position, version: position, vector: passages[position] }),
     );
-    const vectors = await embed(
-      asked.map(({ query }) => query),
-      'query',
-    );
-    asked.forEach(({ query, evidence, kind }, at) => {
-      const shows = ({ id }: { id: string }) => !successors.has(id);
-      const hits = rank(index, { query, vector: vectors[at], limit: 10, halfLifeDays, shows }, now);
+    const shows = ({ id }: { id: string }) => !successors.has(id);
+    for (const { query, evidence, kind } of asked) {
+      const vector = await queryVector(embedder, query);
+      const hits = rank(index, { query, vector, limit: 10, halfLifeDays, shows }, now);
       scored.push({ kind, gold: new Set(evidence), found: hits.map(({ memory }) => memory.id) });
-    });
+    }
   }
   if (!scored.length) throw new Error('No query has evidence, so there is nothing to score.');
   const kinds = [...Map.groupBy(scored, ({ kind }) => kind ?? 'other')];

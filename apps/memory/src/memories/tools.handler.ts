@@ -59,7 +59,7 @@ export class MemoryToolsHandler {
       session: call.session,
       claim: claimOf(text, entity),
       replaces,
-      embedding: await this.embeddings.ofMemory({ text }, EMBED_WITHIN_MS),
+      embedding: await this.embeddings.ofMemory(text, EMBED_WITHIN_MS),
     };
     const settings = (await this.catalog.of(call)).settings.memory;
     const superseded = await this.lifecycle.persist(() =>

@@ -6,8 +6,17 @@ import { Health } from '@reach/telemetry';
 import type { Embedding } from '../memories/memory.ts';
 import { MemoryStore } from '../storage/memory.store.ts';
 import { UpkeepStore } from '../storage/upkeep.store.ts';
+import { queryVector } from './query-vector.ts';
 
 const BATCH = 32;
+
+/** The embedder logs its own failures. */
+function inTime<T>(withinMs: number, work: Promise<T>): Promise<T | 'missed'> {
+  const { promise, resolve } = Promise.withResolvers<T | 'missed'>();
+  const timer = setTimeout(() => resolve('missed'), withinMs).unref();
+  work.then(resolve, () => resolve('missed'));
+  return promise.finally(() => clearTimeout(timer));
+}
 
 /** Gives every memory a vector from the present model, and makes nobody wait long for one. */
 @Injectable()
@@ -20,40 +29,30 @@ export class Embeddings implements OnApplicationBootstrap {
     private readonly lifecycle: Lifecycle,
   ) {}
 
-  get hasModel(): boolean {
-    return this.embedder.model !== undefined;
-  }
-
   onApplicationBootstrap(): void {
     const { model } = this.embedder;
     if (!model) return;
     // A model that fails leaves recall to the words, which is no reason to take the process out of service.
     let hasTried = false;
     this.health.add('ready', "memory's embedding model", () => hasTried);
-    void this.ofQuery('ready', 10 * MINUTE_MS).then(() => (hasTried = true));
+    void inTime(10 * MINUTE_MS, this.embedder.profile()).then(() => (hasTried = true));
     this.lifecycle.every('finding vectors of other models', MINUTE_MS, () => this.upkeep.queueOtherModels(model));
     this.lifecycle.every('embedding memories', SECOND_MS, () => this.embedWaiting(model));
   }
 
-  /** Nothing if there is no model, or it fails or is slow. */
-  ofQuery(query: string, withinMs: number): Promise<Vector | undefined> {
-    return this.embed(query, 'query', withinMs);
-  }
-
-  async ofMemory({ text }: { text: string }, withinMs: number): Promise<Embedding | undefined> {
-    const vector = await this.embed(text, 'passage', withinMs);
-    return vector && { model: this.embedder.model!, vector };
-  }
-
-  private async embed(text: string, role: 'query' | 'passage', withinMs: number): Promise<Vector | undefined> {
-    if (!this.hasModel) return undefined;
-    const { promise, resolve } = Promise.withResolvers<Vector | undefined>();
-    const timer = setTimeout(() => resolve(undefined), withinMs).unref();
-    this.embedder.embed([text], role).then(
-      ([vector]) => resolve(vector),
-      () => resolve(undefined),
+  ofQuery(query: string, withinMs: number): Promise<{ vector?: Vector } | 'missed'> {
+    return inTime(
+      withinMs,
+      queryVector(this.embedder, query).then((vector) => ({ vector })),
     );
-    return promise.finally(() => clearTimeout(timer));
+  }
+
+  /** Nothing if there is no model, or it fails or is slow. */
+  async ofMemory(text: string, withinMs: number): Promise<Embedding | undefined> {
+    const { model } = this.embedder;
+    if (!model) return undefined;
+    const vectors = await inTime(withinMs, this.embedder.embed([text], 'passage'));
+    return vectors === 'missed' ? undefined : { model, vector: vectors[0]! };
   }
 
   private async embedWaiting(model: string): Promise<boolean> {

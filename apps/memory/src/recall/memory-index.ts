@@ -1,4 +1,4 @@
-import { MINUTE_MS } from '@reach/contracts';
+import { DAY_MS, MINUTE_MS } from '@reach/contracts';
 import { getOrCreate } from '@reach/runtime';
 import { termsOf, type Vector } from '@reach/search';
 import { splitSpeaker } from '../memories/claim.rules.ts';
@@ -8,7 +8,7 @@ import { WordIndex } from './word-index.ts';
 export interface Entry {
   memory: StoredMemory;
   slot: number;
-  /** The memory's entity and its speaker, as keys of `subjects`. */
+  /** Its entity, and its speaker or the name that it opens with, as keys of `subjects`. */
   subjects: string[];
   isSpoken: boolean;
   asks: boolean;
@@ -19,6 +19,7 @@ export interface Entry {
 }
 
 const SAME_CONVERSATION_MS = 30 * MINUTE_MS;
+const OPENING_NAME = /^\p{Lu}\p{Ll}+/u;
 const BYTES_PER_ENTRY = 600;
 const BYTES_PER_CHARACTER = 6;
 
@@ -27,12 +28,16 @@ export const subjectTerms = (entity: string): string[] => termsOf(entity.slice(e
 
 const termsOfMemory = ({ text, entity = '' }: StoredMemory) => termsOf(`${text}\n${entity}`);
 
+/** A transcript often has one time for all its lines. A date alone says too little. */
+const shareAMoment = (first: StoredMemory, second: StoredMemory) =>
+  first.time === second.time && first.time % DAY_MS !== 0;
+
 const converse = (first: Entry, second: Entry) =>
   second.memory.time - first.memory.time <= SAME_CONVERSATION_MS &&
   first.memory.session === second.memory.session &&
   first.memory.kind === 'fact' &&
   second.memory.kind === 'fact' &&
-  (first.asks || second.asks || (first.isSpoken && second.isSpoken));
+  (first.asks || second.asks || (first.isSpoken && second.isSpoken) || shareAMoment(first.memory, second.memory));
 
 /** All of one owner's memories, ready to be searched. It holds nobody else's, so no filter can leak or lose one. */
 export class MemoryIndex {
@@ -65,7 +70,9 @@ export class MemoryIndex {
     }
     const { speaker, said } = splitSpeaker(memory.text);
     const terms = termsOfMemory(memory);
-    const subjects = [memory.entity, speaker].flatMap((name) => (name && subjectTerms(name).join(' ')) || []);
+    const subjects = [memory.entity, speaker ?? OPENING_NAME.exec(said)?.[0]].flatMap(
+      (name) => (name && subjectTerms(name).join(' ')) || [],
+    );
     const entry: Entry = {
       memory,
       slot: this.freeSlots.pop() ?? this.byId.size,

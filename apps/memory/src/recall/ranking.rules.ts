@@ -1,8 +1,9 @@
 import { DAY_MS } from '@reach/contracts';
-import { best, similarity, termsOf, type Vector } from '@reach/search';
+import { best, similarity, type Vector } from '@reach/search';
 import type { StoredMemory } from '../storage/memory.store.ts';
 import { closeness, periodsIn } from './dates.rules.ts';
 import { type Entry, type MemoryIndex, subjectTerms } from './memory-index.ts';
+import { partsOf, weighTerms } from './query.rules.ts';
 
 export interface Search {
   query: string;
@@ -19,44 +20,52 @@ export interface Hit {
   score: number;
 }
 
-const E = (n: string, d: number) => Number(process.env[n] ?? d);
-const MEANING = E('MEANING', 1);
+/** Meaning counts twice the words, unless they match most of the query: then they are a name or an id, and decide. */
+const WEIGHTS = { meaning: 2, leastForWords: 2 };
 
 /** What a line of a conversation gains from its neighbours. An answer rarely repeats the words of its question. */
-const CONTEXT = { question: E('CQ', 0.6), beside: E('CB', 0.25), nextButOne: E('C2', 0.2) };
+const CONTEXT = { question: 0.6, beside: 0.25, nextButOne: 0.2 };
 
 /** Each multiplies the score by up to one plus this. */
-const BOOSTS = { subject: E('BS', 0.5), period: E('BP', 1), recency: E('BR', 0.05) };
+const BOOSTS = { subject: 0.4, period: 1, recency: 0.05 };
 
 /** The mean of a few vectors says little about what is usual. */
 const VECTORS_FOR_HALF_TRUST = 10;
-const CENTER = E('CENTER', 1);
-const SHORT = E('SHORT', 2);
+
+/** A line of this many terms counts half: "Thanks, Ann!" stands beside much, and says nothing. */
+const TERMS_OF_SMALL_TALK = 2;
 
 /** Takes from the query what all of the user's memories have in common, such as their names and their tone. */
 function distinctive(query: Vector, { sum, count }: MemoryIndex['vectors']): Vector {
   if (!sum || !count) return query;
-  const trust = (CENTER * (count - 1)) / (count + VECTORS_FOR_HALF_TRUST);
+  const trust = (count - 1) / (count + VECTORS_FOR_HALF_TRUST);
   const share = (trust * similarity(query, sum)) / (similarity(sum, sum) || 1);
   return query.map((value, at) => value - share * sum[at]!);
 }
 
-function subjectsIn(index: MemoryIndex, terms: string[], entity: string | undefined): Set<string> {
-  const said = new Set(terms);
+function subjectsIn(index: MemoryIndex, said: Map<string, number>, entity: string | undefined): Set<string> {
   const named = new Set(entity === undefined ? [] : [subjectTerms(entity).join(' ')]);
   for (const [key, subject] of index.subjects) if (subject.terms.every((term) => said.has(term))) named.add(key);
   return named;
 }
 
+const highest = (values: Float32Array) => values.reduce((most, value) => Math.max(most, value), 0);
+
 /** By slot: how well each memory's own words and meaning fit. */
-function relevanceOf(index: MemoryIndex, terms: string[], vector: Vector | undefined): Float32Array {
-  const relevance = index.words.scores(terms);
-  const wanted = vector && distinctive(vector, index.vectors);
-  if (!wanted) return relevance;
+function relevanceOf(index: MemoryIndex, terms: Map<string, number>, vector: Vector | undefined): Float32Array {
+  const words = index.words.scores(terms);
+  if (!vector) return words;
+  const wanted = distinctive(vector, index.vectors);
+  const meanings = new Float32Array(words.length);
+  const unembedded: number[] = [];
   for (const { slot, memory } of index.entries) {
-    if (memory.vector) relevance[slot]! += MEANING * Math.max(0, similarity(wanted, memory.vector));
+    if (memory.vector) meanings[slot] = Math.max(0, similarity(wanted, memory.vector));
+    else unembedded.push(slot);
   }
-  return relevance;
+  // No memory matches much of a long query, so the best by words is put level with the best by meaning.
+  const scale = Math.max(WEIGHTS.leastForWords, highest(meanings) / (highest(words) || 1));
+  for (const slot of unembedded) meanings[slot] = Math.min(1, scale * words[slot]!);
+  return words.map((score, slot) => scale * score + WEIGHTS.meaning * meanings[slot]!);
 }
 
 function contextOf({ before, after }: Entry, relevance: Float32Array): number {
@@ -71,7 +80,7 @@ function contextOf({ before, after }: Entry, relevance: Float32Array): number {
 /** Blends words, meaning, entity and time. Of memories with the same words, only the best is given. */
 export function rank(index: MemoryIndex, search: Search, now: number): Hit[] {
   const { query, entity, limit, shows } = search;
-  const terms = termsOf(`${query}\n${entity ?? ''}`);
+  const terms = weighTerms([...partsOf(query), { text: entity ?? '', weight: 1 }]);
   const relevance = relevanceOf(index, terms, search.vector);
   const subjects = subjectsIn(index, terms, entity);
   const periods = periodsIn(query, now);
@@ -88,7 +97,7 @@ export function rank(index: MemoryIndex, search: Search, now: number): Hit[] {
     if (!fit || (shows && !shows(memory))) return;
     scores[at] =
       fit *
-      (entry.before || entry.after ? entry.termCount / (entry.termCount + SHORT) : 1) *
+      (entry.before || entry.after ? entry.termCount / (entry.termCount + TERMS_OF_SMALL_TALK) : 1) *
       (subjects.size && entry.subjects.some((key) => subjects.has(key)) ? 1 + BOOSTS.subject : 1) *
       (1 + BOOSTS.period * when) *
       (1 + BOOSTS.recency * 2 ** (-Math.max(0, now - memory.time) / halfLifeMs));

@@ -51,7 +51,9 @@ export class Recaller {
     { query, limit, entity, history, except, embedWithinMs }: Recall,
   ): Promise<{ memories: RecalledMemory[]; wordsOnly: boolean }> {
     const settings = revision.settings.memory;
-    const vector = await this.embeddings.ofQuery(query, embedWithinMs);
+    const embedded = await this.embeddings.ofQuery(query, embedWithinMs);
+    const wordsOnly = embedded === 'missed';
+    const vector = wordsOnly ? undefined : embedded.vector;
     const index = await this.indexes.of(ownerOf(caller));
 
     const held = revision.scopesOf(caller);
@@ -75,6 +77,6 @@ export class Recaller {
       const use = { ids: memories.map(({ id }) => id), retentionDays: settings.retention_days };
       this.lifecycle.spawn('marking memories as used', this.uses.add(use));
     }
-    return { memories, wordsOnly: this.embeddings.hasModel && !vector };
+    return { memories, wordsOnly };
   }
 }

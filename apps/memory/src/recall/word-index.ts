@@ -1,9 +1,7 @@
 import { getOrCreate } from '@reach/runtime';
 
 const SATURATION = 1.2;
-
-/** Milder than is usual for documents: a long memory says more, and a short one is often a mere "thanks". */
-const LENGTH_PENALTY = 0.4;
+const LENGTH_PENALTY = 0.75;
 
 /** BM25 over documents that come and go. Each is known by a small number, its slot. */
 export class WordIndex {
@@ -35,12 +33,12 @@ export class WordIndex {
   }
 
   /** For each slot, the share of the query that it matches, from 0 to 1. */
-  scores(terms: string[]): Float32Array {
+  scores(weights: Map<string, number>): Float32Array {
     const scores = new Float32Array(this.lengths.length);
     const usualLength = this.totalLength / this.size;
-    const wanted = [...new Set(terms)].map((term) => {
+    const wanted = [...weights].map(([term, weight]) => {
       const { slots, counts } = this.postings.get(term) ?? { slots: [], counts: [] };
-      return { slots, counts, rarity: Math.log((this.size + 1) / (slots.length + 0.5)) };
+      return { slots, counts, rarity: weight * Math.log((this.size + 1) / (slots.length + 0.5)) };
     });
     const whole = wanted.reduce((sum, { rarity }) => sum + rarity, 0);
     for (const { slots, counts, rarity } of wanted) {
