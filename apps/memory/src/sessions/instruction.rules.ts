@@ -23,6 +23,8 @@ const STANDING = new RegExp(
     `${OPENING}(?:whenever|every time|each time|any time) (?:i|we|you)\\b`,
     `${OPENING}(?:remember|keep in mind|bear in mind|note)(?: that|:|,| my| our| i| we)`,
     "\\b(?:i|we)(?:['’]d| would)? (?:always (?:want|use|need|pay)|(?:always )?prefer)\\b",
+    `${OPENING}for (?:all|any|every)(?: of)? (?:my|our) \\w+`,
+    `${OPENING}(?:use|send|ship|deliver|bill|charge) (?=.*\\b(?:for (?:everything|anything)|whenever|every time)\\b)`,
     '\\b(?:should|must) (?:always|never)\\b',
     '以后|今后|往后|从现在(?:起|开始)|从今|一律|默认(?:用|使用|都)|记住|永远不要|每次都要|我(?:更喜欢|偏好)',
   ].join('|'),
