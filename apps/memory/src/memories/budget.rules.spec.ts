@@ -1,5 +1,5 @@
 import { DAY_MS, MemorySettings, MIB } from '@reach/contracts';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { evictions, isOverBudget } from './budget.rules.ts';
 
 const holding = (id, more = {}) => ({ id, kind: 'fact', bytes: 10, superseded: false, uses: 0, usedAt: 0, ...more });

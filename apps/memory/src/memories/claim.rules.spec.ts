@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { claimOf, supersessions } from './claim.rules.ts';
 
 function supersedes(older, newer) {

@@ -1,5 +1,5 @@
 import { toUnitLength } from '@reach/search';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseTime, periodsIn } from './dates.rules.ts';
 import { MemoryIndex } from './memory-index.ts';
 import { rank } from './ranking.rules.ts';
