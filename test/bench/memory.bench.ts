@@ -9,8 +9,9 @@ import { MEMORY_ROLES, memoryOf } from '../support/memory.ts';
 import { times } from '../support/waiting.ts';
 import { tenantFiles } from '../support/workspace.ts';
 import { round, soundLoad } from './load.ts';
+import { cpuMs } from './usage.ts';
 
-const [OWN, USERS, DIMENSIONS, RECALLS] = [10_000, 20, 384, 500];
+const [TOLD, OWN, USERS, DIMENSIONS, RECALLS] = [200, 10_000, 20, 384, 200];
 const ALL_IN_ONE = ['gateway router permission executor memory delivery'];
 
 const rowsOf = (file: string) =>
@@ -25,10 +26,12 @@ function vectorOf(text: string): number[] {
   return Array.from(bytes, (byte) => byte - 128);
 }
 
-const COPY_TO_OTHERS = `
+// Only the first few hundred are told one by one. The rest are copies of them, each with a number of its own.
+const SEED = `
   INSERT INTO memory.memories (id, owner, kind, time, content, wording, bytes, corrects, expires_at, model, embedding)
-  SELECT id || n, 'other' || n, kind, time, content, wording, bytes, corrects, expires_at, model, embedding
-  FROM memory.memories, generate_series(2, ${USERS}) n`;
+  SELECT id || n, CASE WHEN n < ${OWN / TOLD} THEN owner ELSE 'other' || n / ${OWN / TOLD} END, kind, time - n * 864e5,
+    replace(content, 'Ticket ', 'Ticket ' || n), id || n, bytes, corrects, expires_at, model, embedding
+  FROM generate_series(1, ${(USERS * OWN) / TOLD - 1}) n, memory.memories`;
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
   const from = performance.now();
@@ -51,31 +54,32 @@ async function recall() {
   try {
     const [ann, nobody] = [memoryOf(reach, 'ann'), memoryOf(reach, 'nobody')];
     const [turns, queries] = [rowsOf('memories.jsonl'), rowsOf('queries.jsonl')];
-    const textOf = (n: number) => `${turns[n % turns.length].text} Ticket ${100_000 + n}.`;
+    const textOf = (n: number) => `${turns[(3 * n) % turns.length].text} Ticket ${100_000 + n}.`;
     let told = 0;
-    await soundLoad(() => ann.call('reach.remember', { text: textOf(told++) }), { inFlight: 8, count: OWN });
+    await soundLoad(() => ann.call('reach.remember', { text: textOf(told++) }), { inFlight: 8, count: TOLD });
     await database.connect();
-    await database.query(COPY_TO_OTHERS);
-    await database.query('ANALYZE memory.memories');
+    await database.query(SEED);
     const { count } = (await database.query('SELECT count(*) FROM memory.memories')).rows[0];
 
     const first = await timed(() => ann.recall('dog'));
-    const spans = { own: [], empty: [] };
-    for (let n = 0; n < RECALLS; n++) {
-      const { query } = queries[n % queries.length];
-      spans.own.push(await timed(() => ann.recall(query)));
-      spans.empty.push(await timed(() => nobody.recall(query)));
-    }
+    const measure = async (user) => {
+      const [spans, cpuBefore] = [[], cpuMs([reach.processes[0].pid])];
+      for (let n = 0; n < RECALLS; n++) spans.push(await timed(() => user.recall(queries[n % queries.length].query)));
+      const cpu = (cpuMs([reach.processes[0].pid]) - cpuBefore) / RECALLS;
+      return { p50: round(spans.sort((a, b) => a - b)[RECALLS / 2]), cpu: round(cpu) };
+    };
+    await measure(ann);
+    const [own, empty] = [await measure(ann), await measure(nobody)];
     let found = 0;
-    for (const n of times(200, (at) => at * 50)) found += Number((await ann.texts(textOf(n))).includes(textOf(n)));
-    const at = (list: number[], share: number) =>
-      round(list.toSorted((a, b) => a - b)[Math.floor(share * list.length)]);
+    for (const text of times(100, (n) => textOf(2 * n).replace('Ticket ', `Ticket ${1 + (n % 49)}`)))
+      found += Number((await ann.texts(text)).includes(text));
     return [
-      { measure: `p50 ms of reach.recall over HTTP, ${told} of ${count} memories`, value: at(spans.own, 0.5) },
-      { measure: 'p99 ms of the same', value: at(spans.own, 0.99) },
-      { measure: 'p50 ms for a user with no memories', value: at(spans.empty, 0.5) },
+      { measure: `p50 ms of reach.recall over HTTP, ${OWN} of ${count} memories`, value: own.p50 },
+      { measure: "ms of the process's CPU for each", value: own.cpu },
+      { measure: 'p50 ms for a user with no memories', value: empty.p50 },
+      { measure: "ms of the process's CPU for each", value: empty.cpu },
       { measure: "ms of the first recall, which loads the user's index", value: round(first) },
-      { measure: 'memories found by their own text, of 200', value: found },
+      { measure: 'memories found by their own text, of 100', value: found },
     ];
   } finally {
     await database.end();
