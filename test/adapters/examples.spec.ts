@@ -42,6 +42,16 @@ it.each(EXAMPLES)('finds nothing wrong with %s', async (tenant) => {
     expect(tool).toMatchObject({ access: ok, connection: ok, answer: { status: expect.not.stringMatching('failed') } });
 });
 
+it('warns in reach check of a secret that is not set', async () => {
+  const folder = join(ROOT, 'examples/rest-crm');
+  const check = (secrets) => cli(['check', folder], { env: { REACH_SECRETS_DIR: secrets } });
+  expect(await check(scratch)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('backends.yaml:8: warning: the secret "crm-client-secret" is not set'),
+  });
+  expect((await check(join(folder, 'secrets'))).stdout).toContain('0 warnings');
+});
+
 it('lists all pages of a CRM behind OAuth', async () => {
   const { output } = await callIn('rest-crm')('contact.list', { company: 'Globex' });
   expect([output.items.length, output.more]).toEqual([20, false]);
@@ -166,12 +176,14 @@ describe('the reference MCP server', () => {
 describe('functions', () => {
   const call = callIn('functions');
 
-  it('emit the manifests that the example has', () =>
-    importsAsShipped(
+  it('emit the manifests that the example has', async () => {
+    const { stdout } = await importsAsShipped(
       'functions',
       ['functions', servers.functions.url, '--bearer', 'example-functions-token', '--backend', 'vouchers'],
       ['voucher.balance', 'voucher.redeem'],
-    ));
+    );
+    expect(stdout).toContain('2 added');
+  });
 
   it('know their caller, and refuse with a declared error', async () => {
     const user = { user: 'u-4', roles: ['support'] };

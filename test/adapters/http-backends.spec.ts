@@ -250,17 +250,14 @@ describe('credentials', () => {
     backend.on('echo', ({ headers, body }, response) =>
       answer(response, body.status, { heard: `canary ${headers.authorization} ${KEY} ${encodeURIComponent(KEY)}` }),
     );
-    const results = [await reach.call('echo', { status: 200 }), await reach.call('echo', { status: 400 })];
+    const results = [await reach.call('echo', { status: 200 }), await reach.call('echo', { status: 500 })];
     expect(results[0].output).toEqual({ heard: 'canary Basic [secret] [secret] [secret]' });
     const { trace_id: traceId } = results[1];
     await until('the log line', () => reach.logs().some((line) => line.trace_id === traceId));
     await until('the span', () => collector.spansOf(traceId).some(({ name }) => name === 'attempt echo'));
-    const records = IN_CLUSTER
-      ? await sql(reach.databaseUrl, "SELECT * FROM executor.ledger WHERE tool = 'echo'")
-      : (await reach.http('GET', '/v1/audit?tool=echo', { as: { operator: true } })).body;
-    const kept = JSON.stringify(records, (_key, value) =>
-      value?.type === 'Buffer' ? Buffer.from(value).toString() : value,
-    );
+    const kept = IN_CLUSTER
+      ? JSON.stringify(await sql(reach.databaseUrl, 'SELECT calls::text FROM executor.ledger calls'))
+      : (await reach.http('GET', '/v1/unresolved', { as: { operator: true } })).text;
     expect(kept).toContain('canary');
     const everything =
       kept + JSON.stringify([results, reach.logs(), results.map((one) => collector.spansOf(one.trace_id))]);

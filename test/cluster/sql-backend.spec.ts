@@ -1,22 +1,56 @@
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { TLSSocket } from 'node:tls';
 import { ONE_EXECUTOR } from '../support/examples.ts';
 import { startInstallation } from '../support/installation.ts';
 import { createDatabase, sql } from '../support/postgres.ts';
-import { ROOT } from '../support/processes.ts';
+import { exec, ROOT } from '../support/processes.ts';
 import { startProxy } from '../support/proxy.ts';
 import { times, until } from '../support/waiting.ts';
 import { readTool, takes, tenantFiles, writeFiles } from '../support/workspace.ts';
 
-let database, proxy, reach, password;
+/** Answers PostgreSQL's request for TLS, under a certificate of its own, and passes the rest on. */
+async function startTlsFront(targetPort) {
+  const request = 'req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=replica -addext subjectAltName=IP:127.0.0.1';
+  const { stdout: pem } = await exec('openssl', request.split(' '));
+  const server = createServer((plain) =>
+    plain
+      .on('error', () => {})
+      .once('data', () => {
+        plain.write('S');
+        const sockets = [
+          new TLSSocket(plain, { isServer: true, key: pem, cert: pem }),
+          connect(targetPort, '127.0.0.1'),
+        ];
+        sockets.forEach((socket, at) =>
+          socket
+            .on('error', () => {})
+            .on('close', () => sockets[1 - at].destroy())
+            .pipe(sockets[1 - at]),
+        );
+      }),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    port: server.address().port,
+    certificate: pem.slice(pem.indexOf('-----BEGIN CERT')),
+    close: () => server.close(),
+  };
+}
+
+let database, proxy, front, reach, password;
 beforeAll(async () => {
   database = await createDatabase();
-  await sql(database.url, await readFile(join(ROOT, 'examples/sql-replica/shop.sql'), 'utf8'), undefined);
+  await sql(database.url, await readFile(join(ROOT, 'examples/sql-replica/shop.sql'), 'utf8'));
   await sql(database.url, 'CREATE SEQUENCE tickets');
   const server = new URL(database.url);
   password = decodeURIComponent(server.password) || 'not-asked-for';
   // The installation uses the same server, which the address rule keeps tenants from. To it, this is another.
   proxy = await startProxy(Number(server.port));
+  front = await startTlsFront(Number(server.port));
+  const url = `postgres://${server.username}@127.0.0.1:${front.port}/${database.name}`;
   const replica = (more) => ({
     type: 'sql',
     url: `postgres://${server.username}@127.0.0.1:${proxy.port}/${database.name}`,
@@ -35,6 +69,8 @@ beforeAll(async () => {
       backends: {
         main: replica(),
         encrypted: replica({ tls: 'verify' }),
+        trusted: replica({ url, ca: { secret: 'ca' }, health: { enabled: false } }),
+        untrusted: replica({ url, tls: 'verify' }),
         outdated: replica({ tables: { orders: { fields: { gone: 'd' } } } }),
       },
       tools: [
@@ -43,16 +79,16 @@ beforeAll(async () => {
         query('writing', "SELECT nextval('tickets')"),
         query('sleeping', 'SELECT pg_sleep(600)', { execution: { timeout_ms: 1000, max_retries: 0 } }),
         query('wide', "SELECT repeat('x', 600) FROM orders", { execution: { max_response_bytes: 1000 } }),
-        query('encrypted', 'SELECT 1', { backend: 'encrypted' }),
+        ...['encrypted', 'trusted', 'untrusted'].map((name) => query(name, 'SELECT 1', { backend: name })),
         query('outdated', 'SELECT gone FROM orders', { backend: 'outdated' }),
       ],
     }),
-    { ...ONE_EXECUTOR, secrets: { 'acme/password': password } },
+    { ...ONE_EXECUTOR, secrets: { 'acme/password': password, 'acme/ca': front.certificate } },
   );
 });
 afterAll(async () => {
   await reach?.stop();
-  await Promise.all([proxy.close(), database.drop()]);
+  await Promise.all([proxy.close(), front.close(), database.drop()]);
 });
 
 const connections = (where = 'true') =>
@@ -91,7 +127,9 @@ it("doesn't quote the database to the agent", async () => {
   expect(result.error.message).not.toContain('bigint');
 });
 
-it('never falls back to plain text', async () => {
+it('verifies the certificate, and never falls back to plain text', async () => {
+  expect((await reach.call('trusted')).status).toBe('succeeded');
+  expect((await reach.call('untrusted')).error.type).toBe('unavailable');
   expect((await reach.call('encrypted')).error.type).toBe('unavailable');
 });
 

@@ -29,8 +29,8 @@ it.each([
   '100.100.100.200',
 ])('never allows %s', (ip) => expect(allows(widest, ip)).toBe(false));
 
-it('never allows a link-local address, in either spelling', () => {
-  fc.assert(
+it('never allows a link-local address, in either spelling', async () => {
+  await fc.assert(
     fc.property(fc.nat(255), fc.nat(255), fc.nat(65_535), fc.constantFrom('', '::ffff:'), (c, d, port, prefix) => {
       expect(allows(widest, `${prefix}169.254.${c}.${d}`, port)).toBe(false);
     }),

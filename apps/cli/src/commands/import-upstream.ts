@@ -29,8 +29,8 @@ export const noAnswerFrom = (url: string) => (error: Error) => {
 };
 
 /** A manifest that differs from its server's tool is named, left as it is, and makes the command fail. */
-export async function saveDrafts(drafts: ToolDraft[], { out, update }: UpstreamOptions): Promise<void> {
-  const { added, updated, outdated } = await writeTools(out, drafts, { update });
+export async function saveDrafts(drafts: ToolDraft[], { out, update }: UpstreamOptions, whole = false): Promise<void> {
+  const { added, updated, outdated } = await writeTools(out, drafts, { update, whole });
   for (const file of updated) console.log(`updated  ${file}`);
   for (const file of outdated) console.log(`changed upstream  ${file}`);
   const unchanged = drafts.length - added.length - updated.length - outdated.length;
@@ -58,5 +58,6 @@ export async function importFunctions(url: string, options: UpstreamOptions): Pr
       throw new Error(`The tool ${draft.name} has mistakes: ${(cause as Error).message}`, { cause });
     }
   }
-  await saveDrafts(drafts, options);
+  // The code is the team's own, so its scopes, risks and errors are imported too.
+  await saveDrafts(drafts, options, true);
 }

@@ -3,9 +3,9 @@ import { redactAnswer } from './redact.rules.ts';
 
 const redact = (body, secrets, status = 200) => redactAnswer({ status, headers: {}, body }, secrets).body;
 
-it('leaves nothing of a secret, in values and keys and in the usual encodings', () => {
+it('leaves nothing of a secret, in values and keys and in the usual encodings', async () => {
   const secrets = fc.string({ minLength: 4, unit: 'grapheme-ascii' }).map((text) => `K3Y-${text}`);
-  fc.assert(
+  await fc.assert(
     fc.property(secrets, (secret) => {
       const spellings = [
         secret,
@@ -19,8 +19,8 @@ it('leaves nothing of a secret, in values and keys and in the usual encodings', 
   );
 });
 
-it('changes nothing else', () => {
-  fc.assert(
+it('changes nothing else', async () => {
+  await fc.assert(
     fc.property(
       fc.jsonValue(),
       (body) => void expect(JSON.stringify(redact(body, ['not-in-any-value']))).toBe(JSON.stringify(body)),

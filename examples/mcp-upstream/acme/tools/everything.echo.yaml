@@ -16,4 +16,4 @@ input_schema:
 backend: everything
 mcp:
   tool: echo
-  fingerprint: UeaNME30HAmpEybhNru0xU
+  fingerprint: read:UeaNME30HAmpEybhNru0xU

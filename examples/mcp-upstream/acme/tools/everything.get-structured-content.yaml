@@ -39,4 +39,4 @@ output_schema:
 backend: everything
 mcp:
   tool: get-structured-content
-  fingerprint: tPJX4GLdqJKdIui0GJ3TXc
+  fingerprint: read:tPJX4GLdqJKdIui0GJ3TXc

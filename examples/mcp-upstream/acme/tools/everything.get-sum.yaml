@@ -20,4 +20,4 @@ input_schema:
 backend: everything
 mcp:
   tool: get-sum
-  fingerprint: Wcn9Ymeku9EwUEs62CdUuC
+  fingerprint: read:Wcn9Ymeku9EwUEs62CdUuC

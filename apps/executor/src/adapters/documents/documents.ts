@@ -1,19 +1,26 @@
 import { asText } from '@reach/catalog';
 import { oncePer } from '@reach/runtime';
-import { best, LexicalIndex } from '@reach/search';
+import { best, type Field, LexicalIndex, termsOf } from '@reach/search';
+import { setImmediate } from 'node:timers/promises';
 import { type Adapter, type Answer, type BackendRequest, ok } from '../adapter.ts';
 import { passagesOf } from './passages.rules.ts';
 
 const MAX_PASSAGES = 50;
+const PASSAGES_PER_TURN = 100;
 
-const libraryOf = oncePer((files: Record<string, string>) => {
+const libraryOf = oncePer(async (files: Record<string, string>) => {
   const passages = Object.entries(files).flatMap(([source, text]) => passagesOf(source, text));
-  const fields = passages.map(({ source, heading, text }) => [
-    { text, weight: 1 },
-    { text: heading, weight: 2 },
-    { text: source.replace(/\.\w+$/, ''), weight: 0.5 },
-  ]);
-  return { passages, index: new LexicalIndex(fields) };
+  const documents: Field[][] = [];
+  for (const { source, heading, text } of passages) {
+    documents.push([
+      { text: termsOf(text), weight: 1 },
+      { text: termsOf(heading), weight: 2 },
+      { text: termsOf(source.replace(/\.\w+$/, '')), weight: 0.5 },
+    ]);
+    // Other calls get their turns meanwhile.
+    if (documents.length % PASSAGES_PER_TURN === 0) await setImmediate();
+  }
+  return { passages, index: new LexicalIndex(documents) };
 });
 
 /** Searches the documents that came with the call's revision. They are indexed on first use. */
@@ -24,7 +31,7 @@ export class DocumentsAdapter implements Adapter {
 
   async send(_endpoint: string, { tool, arguments: args }: BackendRequest): Promise<Answer> {
     const { backend, documents } = tool.manifest;
-    const { passages, index } = libraryOf(tool.revision.definition.documents?.[backend] ?? {});
+    const { passages, index } = await libraryOf(tool.revision.definition.documents?.[backend] ?? {});
     const folder = documents?.under?.replace(/\/?$/, '/') ?? '';
     const scores = index
       .scores(asText(args.query ?? ''))

@@ -24,11 +24,11 @@ it.each(['\n', '\r\n'])('keeps headings and lines, and sees no heading in front 
   ]);
 });
 
-it('loses no text, and makes no passage long', () => {
+it('loses no text, and makes no passage long', async () => {
   const piece = fc
     .tuple(fc.constantFrom('word ', 'x', '订单。', '😀', '\n', '\n\n', 'End. '), fc.nat(700))
     .map(([text, count]) => text.repeat(count));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
       const texts = passagesOf('a.txt', pieces.join('')).map(({ text }) => text);
       expect(texts.join('').replace(/\s/g, '')).toBe(pieces.join('').replace(/\s/g, ''));

@@ -12,7 +12,7 @@ const read = (body, schema, status = 200) => readSoapAnswer(BACKEND, { status, h
 const enveloped = (content) => `<e:Envelope xmlns:e="urn:e"><e:Body>${content}</e:Body></e:Envelope>`;
 const object = (properties) => ({ type: 'object', properties });
 
-it('reads back what it writes', () => {
+it('reads back what it writes', async () => {
   const pieces = fc.oneof(
     fc.string({ unit: 'grapheme' }),
     fc.constantFrom('&amp;', '&#60;', '&nbsp;', '</text>', '<![CDATA[', ']]>', '<!DOCTYPE', 'a\r\nb'),
@@ -33,7 +33,9 @@ it('reads back what it writes', () => {
     big: fc.bigInt(2n ** 53n, 2n ** 70n),
     none: fc.constant(null),
   });
-  fc.assert(fc.property(args, (value) => void expect(read(build(value, schema).body, schema).body).toEqual(value)));
+  await fc.assert(
+    fc.property(args, (value) => void expect(read(build(value, schema).body, schema).body).toEqual(value)),
+  );
 });
 
 it("writes elements in the schema's order, and the action as each version has it", () => {
