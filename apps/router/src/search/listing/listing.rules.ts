@@ -5,8 +5,8 @@ import { countTokens, oncePer } from '@reach/runtime';
 const BUDGET_SHARE = 0.1;
 /** For what a client adds, such as a tool that calls the others by name. */
 const RESERVED_TOKENS = 400;
-/** A few tools aren't worth squeezing. */
-const SMALLEST_BUDGET = 1000;
+/** A smaller catalog isn't worth squeezing so hard. It gets the budget of this many tools like its own. */
+const SMALLEST_CATALOG = 200;
 const SUMMARY_WORDS = 10;
 const SUMMARY_CHARACTERS = 72;
 
@@ -61,7 +61,7 @@ export function listCompactly(tools: Tool[], pinned: string[], frequent: Tool[])
     ...tools.filter(({ name }) => ENTRY_POINTS.includes(name)),
     ...tools.filter(({ name }) => isNamedBy(pinned, name)),
   ]);
-  const budget = Math.max(SMALLEST_BUDGET, BUDGET_SHARE * sum(tools, definitionTokens));
+  const budget = BUDGET_SHARE * sum(tools, definitionTokens) * Math.max(1, SMALLEST_CATALOG / tools.length);
   let left = budget - RESERVED_TOKENS - countTokens(HEADING) - sum([...full], definitionTokens);
   // The index keeps at least half.
   const keptForIndex = left / 2;
