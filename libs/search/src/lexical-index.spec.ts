@@ -13,9 +13,9 @@ it('is not put off by an id in the query', () => {
   expect(index.scores('refund R-48213')).toEqual(index.scores('refund'));
 });
 
-it('scores above zero exactly the documents that share a word with the query, and never above one', () => {
+it('scores above zero exactly the documents that share a word with the query, and never above one', async () => {
   const words = fc.array(fc.constantFrom('order', 'refund', 'constructor', 'stock', '票'));
-  void fc.assert(
+  await fc.assert(
     fc.property(fc.array(words), words, (documents, query) => {
       const scores = [...new LexicalIndex(documents.map((one) => one.join(' '))).scores(query.join(' '))];
       expect(scores.map((score) => score > 0)).toEqual(
@@ -26,8 +26,8 @@ it('scores above zero exactly the documents that share a word with the query, an
   );
 });
 
-it('picks the best as a stable sort of the accepted would', () => {
-  void fc.assert(
+it('picks the best as a stable sort of the accepted would', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.integer({ min: -1, max: 5 })), fc.nat(6), (scores, limit) => {
       const accepts = (at) => at % 3 !== 1;
       const sorted = [...scores.keys()]

@@ -18,9 +18,9 @@ it('keeps every word of a phrase, and spells out a name', () => {
   expect(spellOut('order.setStage_v2')).toBe('order set Stage v2');
 });
 
-it('gives two texts with a space between them the terms of both', () => {
+it('gives two texts with a space between them the terms of both', async () => {
   const text = fc.string({ unit: 'grapheme' });
-  void fc.assert(
+  await fc.assert(
     fc.property(text, text, (a, b) => void expect(termsOf(`${a} ${b}`)).toEqual([...termsOf(a), ...termsOf(b)])),
   );
 });
