@@ -1,10 +1,10 @@
 import { type Backend, MIB, type TenantDefinition } from '@reach/contracts';
-import { glob, readFile, stat } from 'node:fs/promises';
+import { glob, stat } from 'node:fs/promises';
 import { isAbsolute, join, normalize, sep } from 'node:path';
 import type { Finding, Place } from './finding.ts';
+import { readText } from './source-file.ts';
 
 const MAX_BYTES = 8 * MIB;
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Returns what is wrong with the folder as a whole. */
 async function readFolder(folder: string, findings: Finding[]): Promise<Record<string, string> | string> {
@@ -17,13 +17,9 @@ async function readFolder(folder: string, findings: Finding[]): Promise<Record<s
       const stats = await stat(file);
       if (!stats.isFile()) continue;
       if ((bytes += stats.size) > MAX_BYTES) return `holds over ${MAX_BYTES / MIB} MiB of text`;
-      texts[name.replaceAll(sep, '/')] = utf8.decode(await readFile(file));
+      texts[name.replaceAll(sep, '/')] = readText(file);
     } catch (error) {
-      const message =
-        (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-          ? 'the file is not UTF-8; save it as UTF-8'
-          : (error as Error).message;
-      findings.push({ severity: 'error', file, line: 1, message });
+      findings.push({ severity: 'error', file, line: 1, message: (error as Error).message });
     }
   }
   return bytes ? texts : 'has no Markdown or text file';

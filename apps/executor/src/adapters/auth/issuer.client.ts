@@ -1,8 +1,7 @@
-import { type AddressRule, asText, guardedFetch } from '@reach/catalog';
+import { type AddressRule, asText, guardedFetch, valueAt } from '@reach/catalog';
 import { MIB, SECOND_MS } from '@reach/contracts';
 import { Misconfigured } from '../adapter.ts';
 import { readBody } from '../http/response.rules.ts';
-import { valueAt } from '../pointer.rules.ts';
 import type { IssuedToken } from './token-cache.ts';
 
 export interface TokenRequest {

@@ -1,11 +1,12 @@
+import { valueAt } from '@reach/catalog';
 import type { Json, JsonObject, Pagination } from '@reach/contracts';
 import type { Answer } from '../adapter.ts';
-import { valueAt } from '../pointer.rules.ts';
 
 /** Where the next page is: at a URL, or behind other arguments. */
 export type NextPage = { url: string } | { arguments: JsonObject };
 
 const LINK = /<([^<>]*)>((?:[^,"<]|"[^"]*")*)/g;
+const LAST_ITEM = /\/-1(?=\/|$)/;
 const RELATIONS = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))/i;
 
 /** RFC 8288. */
@@ -34,7 +35,7 @@ export function nextPage(pagination: Pagination, args: JsonObject, page: Answer,
   const { argument } = pagination;
   const at = (position: Json) => ({ arguments: { ...args, [argument]: position } });
   if (pagination.style === 'cursor') {
-    const cursor = valueAt(page.body, pagination.next) ?? '';
+    const cursor = valueAt(page.body, pagination.next.replace(LAST_ITEM, `/${count - 1}`)) ?? '';
     return cursor === '' || cursor === false ? undefined : at(cursor);
   }
   if (!count) return undefined;

@@ -1,8 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import { valueAt } from '@reach/catalog';
 import { isObject, type Json, parseJson } from '@reach/contracts';
 import { type Answer, ok } from '../adapter.ts';
 import { readBody } from '../http/response.rules.ts';
-import { valueAt } from '../pointer.rules.ts';
 
 /** JSON-RPC's codes for a request that was not run: unparsed, invalid, an unknown method, invalid parameters. */
 const NOT_RUN = new Set([-32700, -32600, -32601, -32602]);

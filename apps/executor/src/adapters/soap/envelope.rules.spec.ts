@@ -59,6 +59,15 @@ it.each([{ 'a><b': 1 }, { '@xmlns': 'urn:y' }, { a: { 'x:y': 1 } }, { a: [[1]] }
   },
 );
 
+it('follows references in a schema, also circular ones', () => {
+  const part = object({ count: { type: 'integer' }, part: { type: 'array', items: { $ref: '#/$defs/part' } } });
+  const schema = { ...part, $defs: { part } };
+  const args = { part: [{ part: [], count: 2 }], count: 1 };
+  const { body } = build(args, schema);
+  expect(body).toContain('<count>1</count><part><count>2</count></part>');
+  expect(read(body, schema).body).toEqual(args);
+});
+
 it('reads a fault of 1.2, also one sent as a success', () => {
   const fault =
     '<e:Fault><e:Code><e:Value>e:Sender</e:Value><e:Subcode><e:Value>m:NoStock</e:Value></e:Subcode></e:Code>' +

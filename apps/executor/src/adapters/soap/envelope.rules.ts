@@ -1,8 +1,7 @@
-import { asText } from '@reach/catalog';
+import { asText, valueAt } from '@reach/catalog';
 import { isObject, type Json, type JsonObject, type SoapBackend } from '@reach/contracts';
 import type { Answer, BackendRequest } from '../adapter.ts';
 import type { HttpRequest } from '../http/request.rules.ts';
-import { valueAt } from '../pointer.rules.ts';
 import { parseXml, readXmlAnswer, typed } from './xml-reader.rules.ts';
 import { attribute, element, escapeXml } from './xml-writer.rules.ts';
 

@@ -2,6 +2,7 @@ import { propertiesOf } from '@reach/catalog';
 import { isObject, type Json, type JsonObject, parseJson } from '@reach/contracts';
 import { XMLParser } from 'fast-xml-parser';
 import type { Answer } from '../adapter.ts';
+import { resolved } from './schema.rules.ts';
 
 const parser = new XMLParser({
   removeNSPrefix: true,
@@ -44,23 +45,24 @@ function scalar(text: string, types: Json[]): Json {
 }
 
 /** XML has only text, and can't tell one element from a list of one. The schema says which is meant. */
-export function typed(value: Json, schema: Json | undefined): Json {
-  const own = isObject(schema) ? schema : {};
+export function typed(value: Json, schema: Json | undefined, root = schema): Json {
+  const own = resolved(schema, root);
   const types = [own.type ?? []].flat();
   if (isObject(value) && BOOLEANS.get(value['@nil'] as string)) return null;
-  if (Array.isArray(value) || types.includes('array')) return [value].flat().map((item) => typed(item, own.items));
+  if (Array.isArray(value) || types.includes('array'))
+    return [value].flat().map((item) => typed(item, own.items, root));
   const wantsObject = types.includes('object');
   if (typeof value === 'string')
-    return wantsObject ? typed(value ? { '#text': value } : {}, own) : scalar(value, types);
+    return wantsObject ? typed(value ? { '#text': value } : {}, own, root) : scalar(value, types);
   if (!isObject(value)) return value;
 
   const hasChildren = Object.keys(value).some((key) => !/^[@#]/.test(key));
-  if (types.length && !wantsObject && !hasChildren) return typed(value['#text'] ?? '', own);
+  if (types.length && !wantsObject && !hasChildren) return typed(value['#text'] ?? '', own, root);
   const properties = propertiesOf(own);
-  const emptyLists = Object.entries(properties).filter(([, child]) => isObject(child) && child.type === 'array');
+  const emptyLists = Object.entries(properties).filter(([, child]) => resolved(child, root).type === 'array');
   return {
     ...Object.fromEntries(emptyLists.map(([key]) => [key, []])),
-    ...Object.fromEntries(Object.entries(value).map(([key, child]) => [key, typed(child, properties[key])])),
+    ...Object.fromEntries(Object.entries(value).map(([key, child]) => [key, typed(child, properties[key], root)])),
   };
 }
 

@@ -1,5 +1,6 @@
 import { propertiesOf } from '@reach/catalog';
-import { escapePointer, type FieldProblem, isObject, type Json, type JsonObject, XML_NAME } from '@reach/contracts';
+import { escapePointer, type FieldProblem, isObject, type Json, XML_NAME } from '@reach/contracts';
+import { resolved } from './schema.rules.ts';
 
 const ESCAPES: Record<string, string> = {
   '&': '&amp;',
@@ -44,9 +45,9 @@ export function problemsForXml(value: Json, path = ''): FieldProblem[] {
 }
 
 /** Children come in the order of the schema's properties, as an xs:sequence needs. A list repeats its element. */
-export function element(name: string, value: Json, schema: Json | undefined, declarations = ''): string {
-  const own: JsonObject = isObject(schema) ? schema : {};
-  if (Array.isArray(value)) return value.map((item) => element(name, item, own.items)).join('');
+export function element(name: string, value: Json, schema: Json | undefined, declarations = '', root = schema): string {
+  const own = resolved(schema, root);
+  if (Array.isArray(value)) return value.map((item) => element(name, item, own.items, '', root)).join('');
   if (value === null) return `<${name}${NIL}/>`;
   if (!isObject(value)) return `<${name}>${textOf(value)}</${name}>`;
 
@@ -55,6 +56,6 @@ export function element(name: string, value: Json, schema: Json | undefined, dec
     Object.hasOwn(value, key),
   );
   const attributes = keys.filter((key) => key.startsWith('@')).map((key) => attribute(key.slice(1), value[key] ?? ''));
-  const children = keys.filter(isChild).map((key) => element(key, value[key] ?? null, properties[key]));
+  const children = keys.filter(isChild).map((key) => element(key, value[key] ?? null, properties[key], '', root));
   return `<${name}${declarations}${attributes.join('')}>${textOf(value['#text'] ?? '')}${children.join('')}</${name}>`;
 }
