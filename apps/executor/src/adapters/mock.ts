@@ -1,8 +1,6 @@
 import type { Json } from '@reach/contracts';
 import { sample } from 'openapi-sampler';
-import type { Adapter, Answer, BackendRequest } from './adapter.ts';
-
-const ok = (body: Json): Answer => ({ status: 200, headers: {}, body });
+import { type Adapter, type Answer, type BackendRequest, ok } from './adapter.ts';
 
 /** Answers with an example of the tool's output schema, and reaches nothing. */
 export class MockAdapter implements Adapter {
