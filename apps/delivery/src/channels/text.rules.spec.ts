@@ -4,9 +4,9 @@ import { cut, exactJson, inBytes, inJsonBytes, inUnits, oneLine, plainText } fro
 const CHARACTERS = ['a', '"', '\n', '题', 'e\u0301', '👍🏽', '👨‍👩‍👧‍👦', '🇩🇪'];
 const measures = fc.constantFrom(inUnits, inBytes, inJsonBytes);
 
-it('keeps as many whole characters as fit', () => {
+it('keeps as many whole characters as fit', async () => {
   const characters = fc.array(fc.constantFrom(...CHARACTERS), { maxLength: 40, size: 'max' });
-  void fc.assert(
+  await fc.assert(
     fc.property(characters, fc.integer({ min: 5, max: 100 }), measures, (parts, limit, measure) => {
       const candidates = [...parts.map((_, count) => `${parts.slice(0, count).join('')}…`), parts.join('')];
       expect(cut(parts.join(''), limit, measure)).toBe(candidates.findLast((text) => measure(text) <= limit));
@@ -15,9 +15,9 @@ it('keeps as many whole characters as fit', () => {
   );
 });
 
-it("stays within a limit, with its link and its items' links whole", () => {
+it("stays within a limit, with its link and its items' links whole", async () => {
   const text = fc.string({ unit: 'grapheme', maxLength: 80, size: 'max' });
-  void fc.assert(
+  await fc.assert(
     fc.property(text, fc.array(text), fc.integer({ min: 60, max: 400 }), measures, (body, titles, limit, measure) => {
       const items = titles.map((title) => ({ title, link: 'https://item.example/end' }));
       const shown = plainText({ heading: 'Hi', body, items, link: 'https://own.example' }, limit, measure);
@@ -28,8 +28,8 @@ it("stays within a limit, with its link and its items' links whole", () => {
   );
 });
 
-it('shows arguments that read back the same, with nothing invisible in them', () => {
-  void fc.assert(
+it('shows arguments that read back the same, with nothing invisible in them', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary' }), (note) => {
       expect(JSON.parse(exactJson({ note }))).toEqual({ note });
     }),

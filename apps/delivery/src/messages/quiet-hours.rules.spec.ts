@@ -30,7 +30,7 @@ it.each([
   expect(endOfQuiet(hours, zone, Date.parse(now))).toBe(end && Date.parse(end));
 });
 
-it('agrees with a clock on the wall that is read every quarter of an hour, around changes of the clocks', () => {
+it('agrees with a clock on the wall that is read every quarter of an hour, around changes of the clocks', async () => {
   const QUARTER_MS = 15 * 60_000;
   const changes = fc.constantFrom(
     ['America/New_York', '2027-03-14T07:00Z'],
@@ -41,7 +41,7 @@ it('agrees with a clock on the wall that is read every quarter of an hour, aroun
     ['Pacific/Chatham', '2027-09-25T14:00Z'],
   );
   const clockTime = fc.nat(95).map((quarter) => new Date(quarter * QUARTER_MS).toISOString().slice(11, 16));
-  void fc.assert(
+  await fc.assert(
     fc.property(
       changes,
       fc.integer({ min: -96, max: 8 }),

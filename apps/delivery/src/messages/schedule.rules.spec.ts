@@ -50,9 +50,9 @@ it('gives up after a day', () => {
   expect([status, Math.floor(attempts.at(-1).now / HOUR)]).toEqual(['failed', 24]);
 });
 
-it('sends once whatever fails first, and a P0 once on each stop, three minutes apart', () => {
+it('sends once whatever fails first, and a P0 once on each stop, three minutes apart', async () => {
   const answers = fc.array(fc.constantFrom(PASSING, FINAL, undefined), { maxLength: 20 });
-  void fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 4 }), answers, fc.boolean(), (stops, script, isP0) => {
       const { attempts } = follow(messageWith(stops, isP0 ? P0 : {}), (_stop, _now, turn) => script[turn]);
       const sends = attempts.filter(({ error }) => !error);
@@ -74,12 +74,12 @@ it('lets a P0, but no other, pass a channel whose queue is long or whose tool is
   expect([nextTask(called, 1), nextTask(called, 30_000)]).toMatchObject([{ stop: 0, at: 30_000 }, { stop: 1 }]);
 });
 
-it('comes to the same status in whatever order receipts arrive', () => {
+it('comes to the same status in whatever order receipts arrive', async () => {
   const receipts = fc.subarray(['sent', 'failed', 'delivered', 'read', 'acted'], { minLength: 1 });
   const shuffled = receipts.chain((some) =>
     fc.tuple(fc.constant(some), fc.shuffledSubarray(some, { minLength: some.length })),
   );
-  void fc.assert(
+  await fc.assert(
     fc.property(shuffled, ([inOrder, arriving]) => {
       const message = arriving.reduce((one, receipt) => withReceipt(one, 0, receipt, 1), messageWith(1));
       expect(statusOf(message)).toBe(inOrder.at(-1));
@@ -96,8 +96,8 @@ it('revokes a send that was under way when its message was closed, and starts no
   });
 });
 
-it('lets five through in any hour, and holds none while there is room', () => {
-  void fc.assert(
+it('lets five through in any hour, and holds none while there is room', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.nat(20 * MINUTE), { size: 'medium' }), (gaps) => {
       let [now, recent] = [0, []];
       const alone = [];
