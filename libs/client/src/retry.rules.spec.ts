@@ -17,8 +17,8 @@ it('does not ask a person twice, or sit out a daily quota', () => {
   expect(retryInMs(refusal('unavailable', { retryable: false }), 0, 0)).toBeUndefined();
 });
 
-it('pauses for as long as it is asked to, and at most 5 s more', () => {
-  fc.assert(
+it('pauses for as long as it is asked to, and at most 5 s more', async () => {
+  await fc.assert(
     fc.property(fc.nat(5000), fc.nat(2000), fc.double({ min: 0, max: 1, noNaN: true }), (asked, failures, chance) => {
       const pause = retryInMs(refusal('quota_exceeded', { retry_after_ms: asked }), failures, chance);
       expect(pause).toBeGreaterThan(asked);

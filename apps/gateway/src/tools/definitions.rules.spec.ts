@@ -113,7 +113,7 @@ it('stays small when each of 40 definitions uses the next twice', () => {
   }
 });
 
-it("keeps any schema within each provider's rules, and refuses no arguments that the tool takes", () => {
+it("keeps any schema within each provider's rules, and refuses no arguments that the tool takes", async () => {
   const key = fc.constantFrom('a', 'b', 'c[]');
   const { schema, plain } = fc.letrec((tie) => {
     const some = fc.array(tie('schema'), { minLength: 1, maxLength: 2 });
@@ -139,7 +139,7 @@ it("keeps any schema within each provider's rules, and refuses no arguments that
   const args = fc.array(fc.dictionary(key, fc.oneof(leaf, fc.dictionary(key, leaf))), { minLength: 30, maxLength: 30 });
   // The fields of a union's alternatives are merged, so one that an open alternative leaves free may gain a type.
   const root = fc.oneof(plain, fc.record({ allOf: fc.array(plain, { minLength: 1, maxLength: 2 }) }));
-  fc.assert(
+  await fc.assert(
     fc.property(root, schema, plain, args, (given, any, shared, values) => {
       const whole = { ...given, $defs: { shared } };
       const taken = values.filter(takes(whole));

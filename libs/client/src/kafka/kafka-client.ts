@@ -83,7 +83,7 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
   protected async *exchange(request: OutgoingRequest, signal?: AbortSignal): AsyncGenerator<Answer> {
     const { id } = request;
     const { token, agent, user } = await this.identity();
-    await this.listen();
+    if (!this.failure) await this.listen();
     if (this.failure) throw this.failure;
     // Results carry only the id, so the first request's would pass for the second's.
     const content = digest(user, { ...request.data, deadline: undefined });

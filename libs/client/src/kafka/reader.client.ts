@@ -1,5 +1,5 @@
 import { isObject, parseJson } from '@reach/contracts';
-import type { Consumer, Kafka } from 'kafkajs';
+import type { Consumer, Kafka, TopicPartitionOffset } from 'kafkajs';
 import type { PublishedEvent } from './events.ts';
 
 export interface Reading {
@@ -25,14 +25,16 @@ function decode(value: Buffer | null): PublishedEvent | undefined {
 }
 
 /** kafkajs looks up the end of a partition only at its first fetch, and would miss what is written before that. */
-async function startAtEnds(kafka: Kafka, { topics, group: groupId }: Reading): Promise<void> {
+async function endsOfUnread(kafka: Kafka, { topics, group: groupId }: Reading): Promise<TopicPartitionOffset[]> {
   const admin = kafka.admin();
   try {
     await admin.connect();
-    for (const { topic, partitions: known } of await admin.fetchOffsets({ groupId, topics })) {
-      if (known.some(({ offset }) => offset !== '-1')) continue;
-      await admin.setOffsets({ groupId, topic, partitions: await admin.fetchTopicOffsets(topic) });
-    }
+    const ends = (await admin.fetchOffsets({ groupId, topics })).map(async ({ topic, partitions }) => {
+      const unread = partitions.filter(({ offset }) => offset === '-1').map(({ partition }) => partition);
+      const offsets = await admin.fetchTopicOffsets(topic);
+      return offsets.filter(({ partition }) => unread.includes(partition)).map((end) => ({ topic, ...end }));
+    });
+    return (await Promise.all(ends)).flat();
   } finally {
     await admin.disconnect();
   }
@@ -44,10 +46,14 @@ export async function startReading(kafka: Kafka, reading: Reading): Promise<Cons
   consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || reading.onCrash(payload.error));
   try {
     await consumer.subscribe({ topics: reading.topics, fromBeginning: true });
-    if (reading.from === 'now') await startAtEnds(kafka, reading);
+    const starts = reading.from === 'now' ? await endsOfUnread(kafka, reading) : [];
     await consumer.run({
       eachMessage: async (payload) => {
-        const event = decode(payload.message.value);
+        const { topic, partition, message } = payload;
+        // The first fetch may be under way before the seek below.
+        const start = starts.find((one) => one.topic === topic && one.partition === partition);
+        if (start && BigInt(message.offset) < BigInt(start.offset)) return;
+        const event = decode(message.value);
         // Without these a slow handler would lose its partitions.
         const beating = setInterval(() => void payload.heartbeat().catch(() => {}), HEARTBEAT_MS);
         try {
@@ -60,6 +66,7 @@ export async function startReading(kafka: Kafka, reading: Reading): Promise<Cons
         }
       },
     });
+    for (const start of starts) consumer.seek(start);
   } catch (error) {
     await consumer.disconnect();
     throw error;
