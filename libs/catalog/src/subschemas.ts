@@ -32,10 +32,10 @@ export function eachSchema(schema: Json, visit: (schema: JsonObject) => void): v
   }
 }
 
-/** What a JSON Pointer leads to, if anything. */
+/** What a JSON Pointer leads to, if anything. A negative position counts from the end of a list. */
 export const valueAt = (whole: Json, pointer: string): Json | undefined =>
   pointerSegments(pointer).reduce<Json | undefined>((at, key) => {
-    if (Array.isArray(at)) return /^\d+$/.test(key) ? at[Number(key)] : undefined;
+    if (Array.isArray(at)) return /^-?\d+$/.test(key) ? at.at(Number(key)) : undefined;
     return isObject(at) && Object.hasOwn(at, key) ? at[key] : undefined;
   }, whole);
 

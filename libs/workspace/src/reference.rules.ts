@@ -86,13 +86,12 @@ function toolPage(tool: Tool): string {
     agents.join(', ') || 'none',
     manifest.backend,
   ];
-  const notFor = 'not_for' in manifest ? ([manifest.not_for ?? []].flat() as string[]) : [];
   const blocks = [
     `# ${plain(tool.name)}`,
     plain(manifest.description),
     table(['Version', 'Alias', 'Category', 'Risk', 'Scopes', 'Agents that hold them', 'Backend'], [facts.map(plain)]),
     ...section('Use it for', bullets(manifest.examples)),
-    ...section('Not for', bullets(notFor)),
+    ...section('Not for', bullets(manifest.not_for)),
     ...section('Arguments', fieldTable(tool.inputSchema)),
     ...section(
       'Example calls',

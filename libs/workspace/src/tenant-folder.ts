@@ -112,7 +112,12 @@ export class TenantFolder {
 
   private readManifests<T>(subfolder: string, schema: z.ZodType<T>): { manifest: T; place: Place }[] {
     return dataFilesIn(join(this.folder, subfolder), '**/*')
-      .flatMap((file) => readSources(file, this.findings) ?? [])
+      .flatMap((file) => {
+        const sources = readSources(file, this.findings);
+        // As a failed export leaves it. Publishing would remove what it held.
+        if (sources?.length === 0) Source.empty(file, this.findings).warn([], 'the file defines nothing');
+        return sources ?? [];
+      })
       .flatMap(({ items }) => items)
       .flatMap((place) => {
         const manifest = place.parse(schema);

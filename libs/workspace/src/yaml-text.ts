@@ -34,6 +34,19 @@ export class YamlError extends Error {
   }
 }
 
+/** Slips that are invisible in an editor, or that the parser's message doesn't name. */
+const SLIPS: [RegExp, string][] = [
+  [/^ *\t/, 'the line is indented with a tab; use spaces'],
+  [/(^ *|[:-])[\u00a0\u3000]/, 'the line has a no-break or wide space where an ordinary one is needed'],
+  [/^```/, 'the line is a Markdown code fence; remove it'],
+  [/^(<{7}|={7}|>{7})/, 'the line is the mark of a merge conflict'],
+];
+
+function explain(text: string, line: number, message: string): YamlError {
+  const [faulty = ''] = text.split('\n', line).slice(-1);
+  return new YamlError(line, SLIPS.find(([pattern]) => pattern.test(faulty))?.[1] ?? message);
+}
+
 /**
  * The documents in YAML or JSON text. `js-yaml` reads plain ones, three times as fast as `yaml`. That one is asked only
  * for lines, and for the rest: it bounds aliases, and takes a closing bracket at its key's indentation.
@@ -79,7 +92,7 @@ export class YamlText {
   private readTree(): Json[] {
     // Later syntax errors are mostly echoes of the first.
     const [fault] = this.documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
-    if (fault) throw new YamlError(this.lines.linePos(fault.pos[0]).line, fault.message);
+    if (fault) throw explain(this.text, this.lines.linePos(fault.pos[0]).line, fault.message);
     try {
       return this.documents.map((one) => one.toJS({ reviver: keepDigits, maxAliasCount: MAX_ALIASES }) as Json);
     } catch (error) {

@@ -39,12 +39,15 @@ export async function dev(folder: string, options: DevOptions): Promise<void> {
   const { env: environment, mock } = options;
   const secrets = mock ? undefined : secretsFolderIn(options.data);
   const load = () => loadSoundWorkspace(folder, { environment, secrets });
-  const workspace = await load();
-  const node = await startEmbedded(workspace, { ...options, environment });
-  await writeFile(urlFileIn(options.data), node.url);
+  const starting = load().then(async (first) => ({
+    workspace: first,
+    node: await startEmbedded(first, { ...options, environment }),
+  }));
 
-  const watcher = await onChange(folder, options.data, async () => {
+  // Watched from now on, so that a change during the start is not missed.
+  const watching = onChange(folder, options.data, async () => {
     try {
+      const { node } = await starting;
       const changed = await load();
       await node.replaceWorkspace(changed);
       console.log(`Reloaded: ${summarize(changed)}`);
@@ -52,6 +55,8 @@ export async function dev(folder: string, options: DevOptions): Promise<void> {
       console.error(`${(error as Error).message}\nThe last sound version stays in force.`);
     }
   });
+  const [{ workspace, node }, watcher] = await Promise.all([starting, watching]);
+  await writeFile(urlFileIn(options.data), node.url);
   stopOnSignal(async () => {
     await watcher.close();
     await rm(urlFileIn(options.data), { force: true });

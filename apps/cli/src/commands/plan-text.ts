@@ -5,6 +5,7 @@ import { count } from './check.ts';
 const MARKS = { added: ['green', '+'], removed: ['red', '-'], changed: ['yellow', '~'] } as const;
 const MAX_VALUE_LENGTH = 160;
 const MAX_NAMED = 10;
+const MAX_CALLS = 20;
 
 const some = (names: string[]) =>
   names.slice(0, MAX_NAMED).join(', ') + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '');
@@ -46,10 +47,14 @@ function changeLines({ kind, name, action, fields = [], breaking = [] }: Change)
 
 function replayLines({ replayed, changed, changes }: PolicyChanges): string[] {
   if (!replayed) return [];
-  const lines = changes.map(
-    ({ agent, tool, from, to }) => `    ${agent} calling ${tool}: ${from.verdict} → ${to.verdict} (${to.rule})`,
-  );
-  return [`Of ${count(replayed, 'recent call')}, ${changed} would be decided differently.`, ...new Set(lines)];
+  const lines = changes
+    .slice(0, MAX_CALLS)
+    .map(
+      ({ request_id: id, agent, tool, from, to }) =>
+        `    ${id} (${agent}, ${tool}): ${from.verdict} → ${to.verdict} by ${to.rule}`,
+    );
+  const more = changed > lines.length ? [`    and ${changed - lines.length} more`] : [];
+  return [`Of ${count(replayed, 'recent call')}, ${changed} would be decided differently.`, ...lines, ...more];
 }
 
 /** A plan as a reviewer reads it. */

@@ -61,7 +61,7 @@ function pageAt(above: Level[], level: Level, ref: PageRef, bytes: number): Page
   const { path, offset, total } = level;
   const levels = [...above, level];
   const longestCursor = levels.map((each) => each.total).join('.');
-  const envelope = bytesOf({ path, offset, total, value: 0, next: { ...ref, cursor: longestCursor } });
+  const envelope = bytesOf({ path, offset, total, value: '', next: { ...ref, cursor: longestCursor } });
   const fitting = countFor(level, Math.max(LEAST_VALUE_BYTES, bytes - envelope));
   const inner = fitting ? undefined : descend(level, 0);
   if (inner) return pageAt(levels, inner, ref, bytes);

@@ -23,6 +23,7 @@ import {
   hasErrors,
   NO_ADDITIONS,
 } from '@reach/workspace';
+import { PolicyReplay } from '../access/policy-replay.ts';
 
 /** A draft, or what is wrong with its form. For a rollback it is the entry to restore. */
 type Drafting = (current: Catalogued | undefined) => Promise<Draft | Catalogued | DraftFinding[]>;
@@ -37,6 +38,7 @@ export class Publications {
     private readonly bus: Bus,
     private readonly catalog: Catalog,
     private readonly store: CatalogStore,
+    private readonly replay: PolicyReplay,
   ) {}
 
   /** The newest entry, unless a number is given. */
@@ -71,7 +73,8 @@ export class Publications {
       throw new Problem('invalid_request', `The draft has mistakes:\n${describeErrors(plan.findings)}`);
     }
     const { definition, added } = draft;
-    if (request.dry_run) return plan;
+    if (request.dry_run)
+      return plan.changes.length ? { ...plan, replay: await this.replay.run(tenant, definition) } : plan;
 
     const { note } = request;
     const restores = 'number' in draft ? draft : undefined;

@@ -1,4 +1,3 @@
-import type { Tool } from '@reach/catalog';
 import { getOrCreate } from '@reach/runtime';
 import type { Subject } from './subject.ts';
 
@@ -54,10 +53,8 @@ function* overlappingDescriptions(tools: Entry[]): Generator<[Entry, Entry]> {
   }
 }
 
-const saysWhatItIsNotFor = ({ manifest }: Tool) => 'not_for' in manifest && [manifest.not_for].flat().some(Boolean);
-
 function warnOf(pairs: Iterable<[Entry, Entry]>, field: string, say: (name: string, other: string) => string): void {
-  const confusable = [...pairs].filter((pair) => !pair.some(({ tool }) => saysWhatItIsNotFor(tool)));
+  const confusable = [...pairs].filter((pair) => !pair.some(({ tool }) => tool.manifest.not_for.length));
   confusable.slice(0, MAX_WARNINGS).forEach(([{ tool, place }, other], index) => {
     const more = index === MAX_WARNINGS - 1 ? confusable.length - MAX_WARNINGS : 0;
     const advice = `change one, or say what it is not_for${more ? ` (and ${more} more such pairs)` : ''}`;

@@ -42,6 +42,7 @@ function variantsOf({ anyOf, oneOf }: JsonObject): Json[] | undefined {
 /** Finds what one schema lets a sender send that another does not let a receiver take. */
 class Comparison {
   private readonly open = new Map<JsonObject, Set<JsonObject>>();
+  private readonly extended = new Map<JsonObject, JsonObject>();
   private left = MAX_COMPARISONS;
 
   constructor(
@@ -56,7 +57,8 @@ class Comparison {
     const [sent, taken] = [this.resolve(givenSent, 'sent'), this.resolve(givenTaken, 'taken')];
     // A schema that contains itself is being compared further up already.
     const open = getOrCreate(this.open, sent, () => new Set<JsonObject>());
-    if (open.has(taken) || this.left-- < 0) return [];
+    if (open.has(taken)) return [];
+    if (this.left-- <= 0) return ['the schemas differ too widely to compare'];
     open.add(taken);
     const gaps = [
       ...this.ownGaps(sent, taken).map((gap) => `${where}: ${gap}`),
@@ -65,15 +67,16 @@ class Comparison {
       ...this.composedGaps(sent, taken, path, where),
     ];
     if (gaps.length) open.delete(taken);
-    return gaps;
+    return [...new Set(gaps)];
   }
 
   private resolve(schema: Json | undefined, root: 'sent' | 'taken'): JsonObject {
     if (!isObject(schema)) return {};
     const target = typeof schema.$ref === 'string' ? valueAt(this.roots[root], schema.$ref) : undefined;
     if (!isObject(target)) return schema;
-    const { $ref: _, ...beside } = schema;
-    return Object.keys(beside).every((keyword) => ANNOTATIONS.test(keyword)) ? target : { ...target, ...beside };
+    const { $ref: _ref, $defs: _defs, ...beside } = schema;
+    if (Object.keys(beside).every((keyword) => ANNOTATIONS.test(keyword))) return target;
+    return getOrCreate(this.extended, schema, () => ({ ...target, ...beside }));
   }
 
   private ownGaps(sent: JsonObject, taken: JsonObject): string[] {
