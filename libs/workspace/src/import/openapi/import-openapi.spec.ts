@@ -79,10 +79,12 @@ it("reads OpenAPI 3.0's own dialect, and leaves out what only the server writes"
     id: { type: 'string', readOnly: true },
     price: { type: 'number', minimum: 0, exclusiveMinimum: true, multipleOf: 0.01 },
     state: { type: 'string', enum: ['open'], nullable: true },
+    count: { type: 'integer', enum: ['1'], example: '1' },
     code: { type: 'string', pattern: '^\\_+$' },
   };
   const tool = await toolFor({ requestBody: json({ properties, required: ['id', 'price', 'state'] }) });
-  expect(Object.keys(tool.input_schema.properties)).toEqual(['price', 'state', 'code']);
+  expect(Object.keys(tool.input_schema.properties)).toEqual(['price', 'state', 'count', 'code']);
+  expect(tool.input_schema.properties.count).toEqual({ type: 'integer', enum: [1], examples: [1] });
   expect([19.99, 0].map((price) => tool.takes({ price, state: null }))).toEqual([true, false]);
 });
 

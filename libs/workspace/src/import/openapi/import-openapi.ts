@@ -48,7 +48,12 @@ function mainServer({ servers, schemes, host, basePath }: JsonObject): string | 
 
 /** Names that differ only in case would share a file on some systems, and in dots an alias. */
 function uniqueName(prefix: string, wanted: string[], taken: Set<string>): string {
-  const plain = wanted.map((text) => text.replace(/[^A-Za-z0-9_.-]+/g, '_').replace(/^[_.]+|[_.]+$/g, ''));
+  const plain = wanted.map((text) =>
+    text
+      .normalize('NFKC')
+      .replace(/[^A-Za-z0-9_.-]+/g, '_')
+      .replace(/^[_.]+|[_.]+$/g, ''),
+  );
   const stem = `${prefix}.${plain.find(Boolean)}`.replace(/^(?=\d)/, 'api_').slice(0, 120);
   for (let copy = 1; ; copy++) {
     const name = copy === 1 ? stem : `${stem}_${copy}`;

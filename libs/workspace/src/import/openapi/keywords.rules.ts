@@ -1,4 +1,4 @@
-import { isPattern } from '@reach/catalog';
+import { asText, isPattern } from '@reach/catalog';
 import { isObject, type Json, type JsonObject, stringifyJson } from '@reach/contracts';
 import { listIn, objectIn, textIn } from './documents.ts';
 
@@ -43,13 +43,23 @@ export const typesOf = (schema: JsonObject): string[] => [
 
 const isScalar = (value: Json | undefined): value is Json => value !== undefined && typeof value !== 'object';
 
+/** In YAML, `1` under `type: string` and `"1"` under `type: integer` are easy slips. */
+function asType(value: Json, types: string[]): Json {
+  const type = types.filter((one) => one !== 'null').join();
+  if (type === 'string') return isScalar(value) ? asText(value) : value;
+  return /^(integer|number)$/.test(type) && typeof value === 'string' ? (numberIn(value) ?? value) : value;
+}
+
 export function exampleOf(schema: JsonObject): Json | undefined {
   const example = schema.example ?? schema['x-example'] ?? listIn(schema.examples)[0];
-  return isScalar(example) && stringifyJson(example).length <= 100 ? example : undefined;
+  return isScalar(example) && stringifyJson(example).length <= 100
+    ? asType(example, typesOf(objectIn(schema.schema ?? schema)))
+    : undefined;
 }
 
 function numberIn(value: Json | undefined): number | bigint | undefined {
   if (typeof value === 'bigint') return value;
+  if (typeof value === 'string' && /^-?[1-9]\d{15,}$/.test(value)) return BigInt(value);
   return textIn(value) && Number.isFinite(Number(value)) ? Number(value) : undefined;
 }
 
@@ -71,9 +81,7 @@ function valuesOf(schema: JsonObject, types: string[], constants?: JsonObject[])
   const listed = constants?.map((variant) => variant.const ?? null) ?? listIn(schema.enum);
   // Some documents put the items' values on the list.
   if (!listed.length || (types.includes('array') && !listed.some(Array.isArray))) return undefined;
-  // In YAML, `enum: [1, true]` under `type: string` is an easy slip.
-  const isText = types.filter((type) => type !== 'null').join() === 'string';
-  const values = listed.map((value) => (isText && isScalar(value) ? String(value as string) : value));
+  const values = listed.map((value) => asType(value, types));
   return [...new Set([...values, ...(types.includes('null') ? [null] : [])])];
 }
 
@@ -122,7 +130,7 @@ export function standardKeywords(schema: JsonObject): JsonObject {
       return [keyword, Number.isSafeInteger(count) && Number(count) >= 0 ? count : undefined];
     }),
     ['uniqueItems', schema.uniqueItems === true || undefined],
-    ['default', isScalar(schema.default) ? schema.default : undefined],
+    ['default', isScalar(schema.default) ? asType(schema.default, types) : undefined],
     ['examples', example === undefined ? undefined : [example]],
     ['deprecated', schema.deprecated === true || undefined],
     ['properties', properties.length ? schema.properties : undefined],
