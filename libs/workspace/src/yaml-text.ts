@@ -47,6 +47,14 @@ function explain(text: string, line: number, message: string): YamlError {
   return new YamlError(line, SLIPS.find(([pattern]) => pattern.test(faulty))?.[1] ?? message);
 }
 
+/** YAML would take such a comment for a part of the next key. */
+function refuseJsonComments(text: string): void {
+  if (!/^\s*(\/[/*]|\[?\s*\{\s*["/])/.test(text)) return;
+  const comment = text.matchAll(/"(?:[^"\\\n]|\\.)*"|(?<![^\s,{[])\/[/*]/g).find(([match]) => match.startsWith('/'));
+  if (comment)
+    throw new YamlError(text.slice(0, comment.index).split('\n').length, 'JSON has no comments; remove this one');
+}
+
 /**
  * The documents in YAML or JSON text. `js-yaml` reads plain ones, three times as fast as `yaml`. That one is asked only
  * for lines, and for the rest: it bounds aliases, and takes a closing bracket at its key's indentation.
@@ -61,6 +69,7 @@ export class YamlText {
     private readonly text: string,
     private readonly lastKeyWins = false,
   ) {
+    refuseJsonComments(text);
     try {
       this.values = loadAll(text, { schema: READING, maxAliases: 0, json: lastKeyWins }) as Json[];
     } catch {

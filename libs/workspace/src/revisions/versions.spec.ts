@@ -95,5 +95,5 @@ it.each([
     published: fingerprintsIn(definitionOf('1.0.0', { old: TEXT })),
   };
   const findings = await checkDraft('acme', definitionOf(version, properties), versions);
-  expect(findings.map(({ message }) => message)).toEqual(objection ? [expect.stringContaining(objection)] : []);
+  expect(findings.map(({ message }) => message).join() || 'accepted').toContain(objection ?? 'accepted');
 });

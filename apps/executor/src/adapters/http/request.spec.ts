@@ -75,7 +75,7 @@ it('takes a whole body from one argument, and sends none without it', () => {
   expect(post({ argument: 'ops' }, { ops: [1], dry: true })).toMatchObject({ path: '/?dry=true', body: '[1]' });
   expect(post({ argument: 'ops' }, {}).body).toBeUndefined();
   const upload = post({ type: 'image/png', argument: 'file' }, { file: { base64: '/wA=' } });
-  expect([upload.headers['content-type'], [...upload.body]]).toEqual(['image/png', [255, 0]]);
+  expect([upload.headers['content-type'], upload.body.toString('hex')]).toEqual(['image/png', 'ff00']);
 });
 
 it('delivers any text unchanged in a query, a form and a multipart body', () =>

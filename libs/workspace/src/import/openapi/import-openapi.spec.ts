@@ -189,6 +189,18 @@ it('leaves credentials to the backend, and sends operations to the backend of th
   expect(notes).toEqual([{ operation: 'GET /b', message: expect.stringContaining('https://b') }]);
 });
 
+it('says so when it leaves out a parameter that it cannot place', async () => {
+  const parameters = [
+    { name: 'a', in: 'Query ' },
+    { name: 'b', in: 'qeury' },
+  ];
+  const { tools, notes } = await run({ openapi: '3.0.0', paths: { '/': { get: { parameters } } } });
+  expect([tools[0].http.parameters, notes[0].message]).toEqual([
+    { a: { in: 'query' } },
+    expect.stringContaining('"b" in "qeury"'),
+  ]);
+});
+
 it('describes answers without holding the backend to them, unless asked', async () => {
   const responses = {
     200: json({ type: 'object', required: ['n'], properties: { n: { type: 'integer', example: 7 } } }),
@@ -231,6 +243,7 @@ it('gives operations names that are distinct even as aliases and files', async (
 
 it.each([
   ['<html>', 'is no OpenAPI document'],
+  ['{"openapi": "3.0.0", "x": "a // b",\n // note\n "paths": {}}', 'api.yaml:2: not valid YAML: JSON has no comments'],
   ['swagger: "1.2"', 'is of version 1.2'],
   ['openapi: 3.0.0\npaths:\n\t/a: {}', 'api.yaml:3: not valid YAML'],
   [

@@ -44,7 +44,7 @@ export class Manifests {
     const isSupplied = (place: string, parameter: string) =>
       omit.includes(parameter) ||
       this.keys.some((key) => key.in === place && textIn(key.name).toLowerCase() === parameter.toLowerCase());
-    const { path, query, places, arguments: parameters } = readParameters(operation, this.inputs, isSupplied);
+    const { path, query, places, arguments: parameters } = readParameters(operation, this.inputs, isSupplied, note);
     const body = readBody(operation, this.documents, this.inputs, parameters, omit);
     const all = [...parameters, ...body.arguments];
     const required = all.filter(([, argument]) => argument.required).map(([argument]) => argument);

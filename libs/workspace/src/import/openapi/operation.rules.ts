@@ -68,7 +68,9 @@ export function readOperation(documents: Documents, path: string, item: JsonObje
   const source = documents.resolve(item[method]);
   const declared = [...listIn(item.parameters), ...listIn(source.parameters)].map((one) => {
     const { description } = objectIn(one);
-    return { ...documents.resolve(one), ...(description && { description }) } as JsonObject;
+    const parameter = documents.resolve(one);
+    const place = textIn(parameter.in).trim().toLowerCase().replace('formdata', 'formData');
+    return { ...parameter, in: place, ...(description && { description }) } as JsonObject;
   });
   // The operation's own parameter replaces the path's of the same name and place.
   const keyOf = ({ in: place, name }: JsonObject) =>

@@ -53,6 +53,7 @@ export function readParameters(
   operation: Operation,
   schemas: Schemas,
   isSupplied: (place: string, name: string) => boolean,
+  note: (message: string) => void,
 ): Parameters {
   // Documents tell operations on one path apart with a fragment, or with a query that every call has.
   const [location = '', search = ''] = (operation.path.split('#')[0] ?? '').split('?');
@@ -96,6 +97,7 @@ export function readParameters(
     if (name && (place === 'query' || place === 'header' || (place === 'cookie' && isSettable(place, name))))
       add(place, parameter);
     else if (parameter.required === true) throw new Unimportable(`its parameter "${name}" in "${place}" can't be sent`);
+    else note(`its optional parameter "${name}" in "${place}" can't be sent, and is left out`);
   }
   return result;
 }
