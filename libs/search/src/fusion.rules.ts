@@ -5,12 +5,6 @@ const LEXICAL_SHARE = 0.3;
 export const blend = (lexical: number, similarity: number): number =>
   LEXICAL_SHARE * lexical + (1 - LEXICAL_SHARE) * Math.min(1, Math.max(0, similarity));
 
-/** One score per document, from `LexicalIndex.scores` and, if there is a model, the similarities in the same order. */
-export function fuse(lexical: Float32Array, similarities?: ArrayLike<number>): Float32Array {
-  if (!similarities) return lexical;
-  return lexical.map((score, at) => blend(score, similarities[at] ?? 0));
-}
-
 /** The positions of the highest scores above zero, best first. Of equal scores the earlier wins. */
 export function best(scores: ArrayLike<number>, limit: number, accepts?: (at: number) => boolean): number[] {
   const top: number[] = [];
