@@ -79,10 +79,11 @@ export class GroupConsumer {
 
   /** `from` is where a group that commits nothing begins. */
   async start(from: TopicPartitionOffset[] = []): Promise<void> {
+    // `run` resolves even if its first join failed, and `seek` throws until one has succeeded.
+    this.consumer.on(this.consumer.events.GROUP_JOIN, () => from.splice(0).forEach((at) => this.consumer.seek(at)));
     await this.consumer.connect();
     await this.consumer.subscribe({ topics: this.topics, fromBeginning: !this.subscription.newOnly });
     await this.consumer.run({ autoCommit: false, eachBatch: async ({ batch }) => this.enqueue(batch) });
-    for (const position of from) this.consumer.seek(position);
   }
 
   async close(): Promise<void> {
