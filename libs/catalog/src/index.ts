@@ -5,6 +5,7 @@ export * from './alias.rules.ts';
 export * from './built-in/index.ts';
 export * from './catalog.ts';
 export * from './catalog.store.ts';
+export * from './domain.rules.ts';
 export * from './execution-expressions.ts';
 export * from './expression.ts';
 export * from './flow.ts';

@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { builtInTool } from './manifest.ts';
 
-export * from '../domain.rules.ts';
-
 export const MAX_QUERY_CHARACTERS = 8000;
 export const DEFAULT_SEARCH_LIMIT = 8;
 
