@@ -9,7 +9,7 @@ import { manifestOf } from './manifest.ts';
 
 export interface ServeOptions {
   /** The secret that the backend's `auth` names. Whoever has it can call the tools ungoverned. A function allows rotation. */
-  token: string | (() => string | string[] | Promise<string | string[]>);
+  token: string | undefined | (() => string | string[] | Promise<string | string[]>);
   /** By default 0, which takes a free one. */
   port?: number;
   /** By default 127.0.0.1. */
@@ -69,7 +69,7 @@ export async function serveTools(tools: ToolDefinition[], options: ServeOptions)
     const { method, url = '', headers } = request;
     const tool = paths.get(url);
     try {
-      const accepted = [typeof token === 'string' ? token : await token()].flat().filter(Boolean);
+      const accepted = [typeof token === 'function' ? await token() : (token ?? [])].flat().filter(Boolean);
       if (!accepted.some((one) => sameText(`Bearer ${one.trim()}`, headers.authorization ?? '')))
         return [401, { error: 'unauthorized' }];
       if (method === 'GET' && url === '/tools') return [200, tools.map((one) => manifestOf(one, 'functions'))];
