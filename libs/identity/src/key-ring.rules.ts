@@ -6,7 +6,7 @@ export interface RingEntry {
 }
 
 // RFC 7468 allows text between the blocks, so other tools still read the first key.
-const ENTRY = /(?:^Retires: *(\S+)\s+)?(-----BEGIN PRIVATE KEY-----[^-]+-----END PRIVATE KEY-----)/gm;
+const ENTRY = /(?:Retires: *(\S+)\s+)?(-----BEGIN PRIVATE KEY-----[^-]+-----END PRIVATE KEY-----)/g;
 
 export function parseRing(text: string): RingEntry[] {
   return [...text.matchAll(ENTRY)].map(([, retires, pem = '']) => ({

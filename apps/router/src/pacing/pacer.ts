@@ -11,6 +11,7 @@ import {
 } from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { Headroom } from './headroom.ts';
 
 /** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
 const BACKEND_SHARE = 0.75;
@@ -30,6 +31,7 @@ export class Pacer {
 
   constructor(
     bus: Bus,
+    private readonly headroom: Headroom,
     private readonly signals: Signals,
     private readonly lifecycle: Lifecycle,
   ) {
@@ -54,6 +56,7 @@ export class Pacer {
       for (const slot of held.splice(0)) slot();
       for (const [name] of wanted) if (this.slots.get(name)?.idle) this.slots.delete(name);
     };
+    const leave = this.headroom.arrive(call.caller.tenant);
     let keep = false;
     try {
       for (const [name, size] of wanted) {
@@ -66,6 +69,7 @@ export class Pacer {
           return reachError('quota_exceeded', 'Too many calls are waiting for their turn.', { retry_after_ms: 1000 });
         held.push(slot);
       }
+      if (call.origin.via === 'kafka') await this.headroom.turn(call.caller.tenant, call.deadline);
       if (this.endsInProcess || !this.signals.connected) {
         await sendOn(call);
         return undefined;
@@ -78,6 +82,7 @@ export class Pacer {
       keep = true;
       return undefined;
     } finally {
+      leave();
       if (!keep) release();
     }
   }

@@ -10,6 +10,7 @@ import {
 import { KeysUrl, pointerSegments } from '@reach/contracts';
 import type { Path, Place } from '../finding.ts';
 import { checkRuleOnCall } from './conditions.ts';
+import { checkReadTool } from './execution.ts';
 import { checkArgumentsExist, checkExpression, type Subject } from './subject.ts';
 
 function checkAgents({ revision }: Subject, place: Place): void {
@@ -107,6 +108,7 @@ function checkConditions(tool: Tool, place: Place): void {
     checkRuleOnCall(tool, source, place, ['conditions', index], 'condition');
   });
   if (!owner) return;
+  checkReadTool(tool, owner, place, ['owner']);
   checkRuleOnCall(tool, owner.require, place, ['owner', 'require'], 'condition', { body: 'dyn' });
   for (const [name, source] of Object.entries(owner.arguments))
     checkRuleOnCall(tool, source, place, ['owner', 'arguments', name]);

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { getOrCreate, Lifecycle, Slots } from '@reach/runtime';
+import { BACKLOG, hasBacklog, isIdle, type Load, nextShare, TURN_MS } from './headroom.rules.ts';
+
+const LOOK_EVERY_MS = 100;
+
+/** A backlog would keep the process busy, and every other tenant's call would queue behind it at each step. */
+@Injectable()
+export class Headroom {
+  private readonly loads = new Map<string, Load & { turns: Slots }>();
+  private share?: number;
+  private lookedAt = 0;
+  private loop = performance.eventLoopUtilization();
+
+  constructor(private readonly lifecycle: Lifecycle) {}
+
+  /** Counts a call as waiting until the returned function is called. */
+  arrive(tenant: string): () => void {
+    const now = performance.now();
+    const load = getOrCreate(this.loads, tenant, () => ({
+      waiting: 0,
+      lastCallAt: now,
+      lastBacklogAt: -Infinity,
+      turns: new Slots(0, this.lifecycle),
+    }));
+    load.lastCallAt = now;
+    load.waiting++;
+    return () => void load.waiting--;
+  }
+
+  /** Nothing, unless the tenant must make room for others. */
+  turn(tenant: string, deadline: number): Promise<void> | undefined {
+    const now = performance.now();
+    if (now - this.lookedAt > LOOK_EVERY_MS) this.look(now);
+    const load = this.loads.get(tenant);
+    if (!load || this.share === undefined || !hasBacklog(load, now)) return undefined;
+    load.turns.size = this.share;
+    return load.turns.take(deadline).then((turn) => {
+      if (typeof turn === 'function') setTimeout(turn, TURN_MS);
+    });
+  }
+
+  private look(now: number): void {
+    const { utilization } = performance.eventLoopUtilization(this.loop);
+    [this.lookedAt, this.loop] = [now, performance.eventLoopUtilization()];
+    for (const [tenant, load] of this.loads) {
+      if (load.waiting >= BACKLOG) load.lastBacklogAt = now;
+      if (isIdle(load, now)) this.loads.delete(tenant);
+    }
+    this.share = nextShare(this.share, [...this.loads.values()], utilization, now);
+  }
+}
