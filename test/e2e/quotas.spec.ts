@@ -59,7 +59,8 @@ const spent = (user) => used('budgets.credits', userOf(user));
 
 describe('a budget', () => {
   it('is exact when calls come at once and come again, and says when to come back', async () => {
-    const credit = (n) => reach.call('credit', { amount: 19.99, user: 'ann' }, { id: `c-${n % 40}`, as: userOf('ann') });
+    const credit = (n) =>
+      reach.call('credit', { amount: 19.99, user: 'ann' }, { id: `c-${n % 40}`, as: userOf('ann') });
     const results = (await Promise.all(times(120, credit))).slice(0, 40);
     expect([backend.hits('credit').length, await spent('ann')]).toEqual([25, 499.75]);
     const errors = results.flatMap(({ error }) => error ?? []);
@@ -67,13 +68,16 @@ describe('a budget', () => {
     expect(errors[0].retry_after_ms).toBeGreaterThan(0);
 
     const rest = [0.26, 0.1, 0.15, 0.01];
-    for (const [index, amount] of rest.entries()) rest[index] = summary(await send('credit', { amount }, userOf('ann')));
+    for (const [index, amount] of rest.entries())
+      rest[index] = summary(await send('credit', { amount }, userOf('ann')));
     expect(rest).toEqual(['quota_exceeded', 'succeeded', 'succeeded', 'quota_exceeded']);
     expect(await spent('bob')).toBe(0);
   });
 
   it('takes no amount that is negative, missing or larger than itself', async () => {
-    const results = await Promise.all([-5, undefined, 'x', 501].map((amount) => send('credit', { amount }, userOf('cy'))));
+    const results = await Promise.all(
+      [-5, undefined, 'x', 501].map((amount) => send('credit', { amount }, userOf('cy'))),
+    );
     expect(results.map(({ error }) => [error.type, error.retryable])).toEqual([
       ...times(3, () => ['forbidden', false]),
       ['quota_exceeded', false],
@@ -91,6 +95,14 @@ describe('a budget', () => {
     const body = { agent: 'helpdesk', request_id: lost.request_id, status: 'failed' };
     await reach.http('POST', '/v1/resolutions', { as: SUPERVISOR, body });
     expect(await until('the last refund', async () => (await spent('di')) === 5)).toBe(true);
+  });
+
+  it('is not spent by a call whose id is taken', async () => {
+    const as = userOf('hal');
+    await hold(reach, 'large', { amount: 1 }, { as, id: 'taken' });
+    await send('credit', { amount: 7 }, as);
+    expect((await send('credit', { amount: 400 }, as, { id: 'taken' })).status).toBe(409);
+    expect(await until('the refund', async () => (await spent('hal')) === 7)).toBe(true);
   });
 
   it('still replays a write when it is spent', async () => {

@@ -20,7 +20,11 @@ beforeAll(async () => {
   idp.on('keys', () => ({ keys: [first.jwk] }));
   idp.on('down', (_hit, response) => answer(response, 500));
   const common = { backends: { main: httpBackend(idp.url) }, tools: [readTool('look')], ...WITH_CONSOLE };
-  const people = { agent: 'console', claims: { user: 'email', roles: '/realm/groups' }, roles: { Leads: ['supervisor'] } };
+  const people = {
+    agent: 'console',
+    claims: { user: 'email', roles: '/realm/groups' },
+    roles: { Leads: ['supervisor'] },
+  };
   reach = await startInstallation(
     {
       ...tenantFiles({
@@ -50,7 +54,10 @@ const revoke = (body) => reach.http('POST', '/v1/revocations', { as: SUPERVISOR,
 describe("a tenant's own issuer", () => {
   it('is found by discovery, and its keys are fetched once', async () => {
     const tokens = times(5, (n) => issued({ sub: `u${n}`, roles: ['user'] }));
-    expect((await Promise.all(tokens.map((token) => me(token))))[0].body).toMatchObject({ user: 'u0', scopes: ['use'] });
+    expect((await Promise.all(tokens.map((token) => me(token))))[0].body).toMatchObject({
+      user: 'u0',
+      scopes: ['use'],
+    });
     expect(idp.hits('keys')).toHaveLength(1);
   });
 
@@ -59,14 +66,24 @@ describe("a tenant's own issuer", () => {
     expect((await me(token)).body.detail).toContain('reach-tenant');
     const headers = { authorization: `Bearer ${token}` };
     const call = { tool: 'look' };
-    if (IN_CLUSTER) await reach.kafka.send(reach.topic('requests'), [{ headers, value: JSON.stringify(callEvent('x', call)) }]);
-    else await reach.http('POST', '/v1/calls', { headers: { ...headers, 'reach-tenant': 'acme' }, body: { id: 'x', ...call } });
+    if (IN_CLUSTER)
+      await reach.kafka.send(reach.topic('requests'), [{ headers, value: JSON.stringify(callEvent('x', call)) }]);
+    else
+      await reach.http('POST', '/v1/calls', {
+        headers: { ...headers, 'reach-tenant': 'acme' },
+        body: { id: 'x', ...call },
+      });
     expect((await reach.result('x')).status).toBe('succeeded');
     expect((await me(token, { 'reach-tenant': 'globex' })).status).toBe(401);
   });
 
   it('has its claims mapped to an agent, a user and roles, and makes no operator', async () => {
-    const claims = { aud: ['web'], email: 'bo@acme.test', realm: { groups: ['Leads', 'user', 'constructor'] }, operator: true };
+    const claims = {
+      aud: ['web'],
+      email: 'bo@acme.test',
+      realm: { groups: ['Leads', 'user', 'constructor'] },
+      operator: true,
+    };
     expect((await me(issued(claims))).body).toMatchObject({
       ...{ tenant: 'acme', agent: 'console', user: 'bo@acme.test', roles: ['supervisor'], operator: false },
       can: { approve: true, audit: true, admin: true },
@@ -97,14 +114,20 @@ describe("a tenant's own issuer", () => {
 });
 
 describe('revocation', () => {
-  const own = async (...args) => (await cli(['token', '--tenant', 'acme', '--data', reach.data, ...args])).stdout.trim();
+  const own = async (...args) =>
+    (await cli(['token', '--tenant', 'acme', '--data', reach.data, ...args])).stdout.trim();
 
   it('ends one token, and no other', async () => {
     const [token, other] = await Promise.all([issued({ jti: '1' }), issued({ jti: '2' })]);
     expect(await statusOf(token)).toBe(200);
     expect((await reach.cli('revoke', 'token', token, '--tenant', 'acme')).code).toBe(0);
     expect([(await me(token)).body.detail, await statusOf(other)]).toEqual(['The token was revoked.', 200]);
-    for (const body of [{ token: await reach.token({ tenant: 'globex' }) }, { token: 'x' }, {}, { user: 'a', agent: 'b' }])
+    for (const body of [
+      { token: await reach.token({ tenant: 'globex' }) },
+      { token: 'x' },
+      {},
+      { user: 'a', agent: 'b' },
+    ])
       expect((await revoke(body)).status).toBe(400);
   });
 

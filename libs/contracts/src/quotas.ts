@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ReachError } from './errors.ts';
-import { type Caller, internalEvent, question } from './internal.ts';
+import { type AcceptedRequest, type Caller, internalEvent, question } from './internal.ts';
 import { Identifier, Name } from './names.ts';
 
 export interface Spender {
@@ -16,6 +16,9 @@ export const ChargeModelTokens = internalEvent<Spender & { id: string; tokens: n
   'permission',
   'charge-model-tokens',
 );
+
+/** A write met another request under its id, so it has no end of its own at which to get its charge back. */
+export const RefundCall = internalEvent<AcceptedRequest>('permission', 'refund-call');
 
 export const Usage = z.object({
   rule: z.string().describe('The setting, such as quotas.per_user.calls_per_day or budgets.credits'),

@@ -1,5 +1,5 @@
-import { type AddressRule, guardedFetch } from '@reach/catalog';
-import { type Issuer, KeySet, KeysUrl, MIB, MINUTE_MS, SECOND_MS } from '@reach/contracts';
+import { AddressRefused, type AddressRule, guardedFetch } from '@reach/catalog';
+import { type Issuer, KeySet, KeysUrl, MIB, MINUTE_MS, Problem, SECOND_MS } from '@reach/contracts';
 import { Outage } from '@reach/runtime';
 import { createLocalJWKSet } from 'jose';
 import { z } from 'zod';
@@ -51,7 +51,11 @@ export class IssuerKeys {
       this.outage.end();
       return this.keys;
     } catch (error) {
-      throw this.outage.begin(error);
+      const unavailable = this.outage.begin(error);
+      // No wait would help, and a request on Kafka would wait for ever.
+      throw error instanceof AddressRefused
+        ? new Problem('invalid_token', "The issuer's address is not allowed here.")
+        : unavailable;
     }
   }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { CallStruck, type DecidedCall, idConflict, OpenApproval, requestKey } from '@reach/contracts';
+import { CallStruck, type DecidedCall, idConflict, OpenApproval, RefundCall, requestKey } from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { Lifecycle } from '@reach/runtime';
 import { Results } from '@reach/service';
@@ -25,7 +25,7 @@ export class Publisher {
 
   async publish(entry: Entry, standing: Standing, trace: Trace): Promise<void> {
     const { call } = entry;
-    if (standing === 'conflict') return this.reportConflict(call, trace);
+    if (standing === 'conflict') return this.reportConflict(entry, trace);
     if ('heldEpoch' in standing) return this.openApproval(call, standing, trace);
     const { event, status, outbox } = standing;
     const { tenant, agent } = call.caller;
@@ -71,7 +71,8 @@ export class Publisher {
     await this.store.postpone(key, heldEpoch);
   }
 
-  private async reportConflict(call: DecidedCall, trace: Trace): Promise<void> {
+  private async reportConflict({ call, tool }: Entry, trace: Trace): Promise<void> {
+    if (tool?.isWrite && 'grant' in call) await this.bus.send(RefundCall, call, trace);
     // The gateway sees the other fingerprint when it looks, and answers 409.
     this.signals.wake(call);
     if (call.origin.via !== 'kafka') return;

@@ -25,7 +25,7 @@ class TokenGuard implements CanActivate {
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const { authorization, 'reach-tenant': tenant } = request.headers;
+    const { authorization, 'reach-tenant': tenant = (request.params as { tenant?: string }).tenant } = request.headers;
     const caller = (request.caller = await this.tokens.authenticate(authorization, Date.now(), tenant?.toString()));
     const scope = Reflect.getMetadata(SCOPE, context.getClass()) as string | undefined;
     // An operator may name a tenant that doesn't exist yet, to publish its first catalog.

@@ -11,6 +11,8 @@ export interface Quota {
 }
 
 const CALLS_PER_MINUTE = 120;
+/** A call that waits holds one of its tenant's places in flight, so one caller's backlog must not wait long. */
+const CALLERS_PATIENCE_MS = 1000;
 
 export const limitsOf = ({ settings, agents }: Revision, agent: string) => ({
   ...settings.limits,
@@ -52,7 +54,11 @@ export function quotasFor(revision: Revision, subjects: Subjects, patienceMs: nu
     if (!set.rate) continue;
     quotas.push({
       rule: `${path}.rate`,
-      limit: bucket(`rate:${key}`, set.rate, patienceMs),
+      limit: bucket(
+        `rate:${key}`,
+        set.rate,
+        path === 'quotas' ? patienceMs : Math.min(patienceMs, CALLERS_PATIENCE_MS),
+      ),
       reached: `${who} is over its ${set.rate.qps} calls a second`,
     });
   }

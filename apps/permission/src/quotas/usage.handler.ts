@@ -2,6 +2,7 @@ import { Controller, type OnApplicationBootstrap } from '@nestjs/common';
 import { On } from '@reach/bus';
 import { Catalog } from '@reach/catalog';
 import {
+  type AcceptedRequest,
   ChargeModelTokens,
   CheckModelTokens,
   type Ended,
@@ -10,6 +11,7 @@ import {
   MINUTE_MS,
   type ReachError,
   ReadUsage,
+  RefundCall,
   type Spender,
   type Subjects,
   type Usage,
@@ -44,7 +46,12 @@ export class UsageHandler implements OnApplicationBootstrap {
 
   /** Permission hears only of writes that had no effect of their own. */
   @On(endedFor('permission'))
-  refund({ request }: Ended): Promise<void> {
+  ended({ request }: Ended): Promise<void> {
+    return this.refund(request);
+  }
+
+  @On(RefundCall)
+  refund(request: AcceptedRequest): Promise<void> {
     return this.tallies.refund(chargeIdOf(request));
   }
 
