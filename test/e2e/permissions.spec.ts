@@ -187,8 +187,15 @@ describe('the audit', () => {
       'paid conditions',
     ]);
     expect(records.at(-1)).toMatchObject({
-      ...{ kind: 'call', agent: 'helpdesk', user: 'dora', session: 's-1', tool: 'pay', status: 'succeeded' },
-      ...{ arguments: { cents: 7, card: '[redacted]' }, revision: expect.any(String), time: expect.any(String) },
+      kind: 'call',
+      agent: 'helpdesk',
+      user: 'dora',
+      session: 's-1',
+      tool: 'pay',
+      status: 'succeeded',
+      arguments: { cents: 7, card: '[redacted]' },
+      revision: expect.any(String),
+      time: expect.any(String),
     });
     expect(JSON.stringify(records)).not.toMatch(/"4111"|:4111/);
 

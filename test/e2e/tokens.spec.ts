@@ -85,7 +85,11 @@ describe("a tenant's own issuer", () => {
       operator: true,
     };
     expect((await me(issued(claims))).body).toMatchObject({
-      ...{ tenant: 'acme', agent: 'console', user: 'bo@acme.test', roles: ['supervisor'], operator: false },
+      tenant: 'acme',
+      agent: 'console',
+      user: 'bo@acme.test',
+      roles: ['supervisor'],
+      operator: false,
       can: { approve: true, audit: true, admin: true },
     });
     expect((await reach.http('GET', '/v1/sign-in/acme', { as: null })).body.issuers).toEqual([

@@ -43,7 +43,7 @@ export class Revocations {
     return this.store.deleteOld(TOPIC_RETENTION_DAYS);
   }
 
-  private async refresh(): Promise<void> {
+  async refresh(): Promise<void> {
     const now = Date.now();
     for (const revocation of await this.store.since(this.readAt - LOOK_BACK_MS)) this.remember(revocation);
     this.readAt = now;

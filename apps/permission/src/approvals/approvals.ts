@@ -100,7 +100,8 @@ export class Approvals implements OnApplicationBootstrap {
   }
 
   private async decide(held: HeldCall, approval: Approval, binding: string): Promise<DecidedCall> {
-    await this.catalog.refresh();
+    // What an admin did a moment before the decision counts too.
+    await Promise.all([this.catalog.refresh(), this.tokens.revocations.refresh()]);
     const revision = await this.catalog.current(held.caller.tenant);
     const call = afterApproval(held, approval, revision);
     const judged = release(call, approval, binding, revision?.findTool(held.tool));

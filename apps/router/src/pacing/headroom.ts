@@ -25,7 +25,7 @@ export class Headroom {
     }));
     load.lastCallAt = now;
     load.waiting++;
-    return () => void load.waiting--;
+    return () => load.waiting--;
   }
 
   /** Nothing, unless the tenant must make room for others. */
