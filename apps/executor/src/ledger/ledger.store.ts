@@ -115,7 +115,11 @@ export const LEDGER_STATEMENTS = {
   insert: `${INSERT} ON CONFLICT DO NOTHING RETURNING epoch`,
   endHold: `${INSERT}
     ON CONFLICT (id) DO UPDATE SET (${DECIDED_COLUMNS}) = (${DECIDED_COLUMNS.replaceAll(/\w+/g, 'excluded.$&')})
-    WHERE ledger.state = 'held' AND ledger.fingerprint = excluded.fingerprint RETURNING epoch`,
+    WHERE ledger.state = 'held' AND ledger.fingerprint = excluded.fingerprint
+      AND NOT EXISTS (
+        SELECT FROM executor.ledger other
+        WHERE (other.lock = excluded.lock OR other.key = excluded.key) AND other.id <> excluded.id)
+    RETURNING epoch`,
   change: `
     UPDATE executor.ledger SET state = given.state, epoch = given.epoch, status = given.status,
       replayed = given.replayed::boolean, published = given.published::boolean, event = given.event, outcome = given.outcome,
@@ -270,7 +274,7 @@ export class LedgerStore {
     return resolved.length > 0;
   }
 
-  /** One row at a time, because an update that meets another row's lock fails as a whole. */
+  /** One row at a time, because an update that loses a race for the lock fails as a whole. */
   private async endHold(row: NewRow): Promise<boolean> {
     try {
       return (await this.query(statement('endHold'), NEW_ROWS.of([row]))).length > 0;
