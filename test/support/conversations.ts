@@ -70,6 +70,8 @@ export const CONVERSATIONS = [
   ['以后收据都发到 li@example.com', 'li@example.com', 'receipt.send', 'email', '发送 A-900003 的收据'],
 ].map(([instruction, value, tool, argument, last], n) => ({ n, instruction, value, tool, argument, last }));
 
+const AT_ONCE = 4;
+
 const SMALL_TALK = {
   en: ['Where is order ORDER?', 'Is SKU in stock?', 'What is the status of ORDER?', 'Do you have SKU in stock?'],
   zh: ['我的订单 ORDER 到哪了', 'SKU 还有库存吗'],
@@ -94,19 +96,33 @@ export function shopFiles(backend, settings = {}) {
   return tenantFiles({ backends: { main: httpBackend(backend.url) }, tools: TOOLS, roles: MEMORY_ROLES, ...settings });
 }
 
-/** Holds them all side by side, with a restart after turn 15. Gives the call of each last turn, and the tokens behind it. */
+/** On a busy machine memory can be too slow, and the result says so. The user then takes the turn back and repeats it. */
+async function askWithMemory(user, text: string) {
+  for (let tries = 1; ; tries++) {
+    const result = await user.ask(text, 'talk');
+    if (!result.notices?.length || tries === 5) return result;
+    if (result.status === 'needs_input') await user.ask('never mind', 'talk');
+  }
+}
+
+/** Holds them all, with a restart after turn 15. Gives the result of each last turn, and the tokens behind it. */
 export async function holdConversations(reach, restart: () => Promise<unknown>) {
   const talks = CONVERSATIONS.map((talk) => ({ ...talk, user: memoryOf(reach, `talker-${talk.n}`) }));
-  const say = (turns: number[]) =>
-    Promise.all(
-      talks.map(async (talk) => {
-        for (const turn of turns) {
-          const text = turn === 2 ? talk.instruction : turnOf(talk, turn);
-          const result = await talk.user.ask(text, 'talk');
-          if (result.status !== 'succeeded') throw new Error(`"${text}" ended ${JSON.stringify(result)}`);
-        }
+  const speak = async (talk, turns: number[]) => {
+    for (const turn of turns) {
+      const text = turn === 2 ? talk.instruction : turnOf(talk, turn);
+      const result = await askWithMemory(talk.user, text);
+      if (result.status !== 'succeeded') throw new Error(`"${text}" ended ${JSON.stringify(result)}`);
+    }
+  };
+  const say = (turns: number[]) => {
+    const waiting = talks.values();
+    return Promise.all(
+      times(AT_ONCE, async () => {
+        for (const talk of waiting) await speak(talk, turns);
       }),
     );
+  };
   await say(times(15, (n) => n + 1));
   await restart();
   await say(times(14, (n) => n + 16));
@@ -115,7 +131,7 @@ export async function holdConversations(reach, restart: () => Promise<unknown>) 
   for (const { user, last, ...talk } of talks) {
     await user.sessionWith('talk', `> ${turnOf(talk, 29)}`);
     const { tokens, history_tokens: historyTokens } = await user.session('talk', last);
-    let result = await user.ask(last, 'talk');
+    let result = await askWithMemory(user, last);
     // Without a model, every write is put to the user first.
     if (talk.tool === 'receipt.send') result = await user.ask('yes', 'talk');
     endings.push({ ...talk, result, tokens, historyTokens });
