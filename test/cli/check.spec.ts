@@ -118,8 +118,9 @@ it('reads files as people save them', async () => {
     'acme/tools/._saved.yaml': Buffer.from([0, 255]),
     'acme/tools/notes.txt': '[',
   };
+  await writeFiles(cwd, { 'ws/globex/tenant.YML': 'roles: {}', 'ws/globex/backends.json': '{}' });
   const tabbed = { 'acme/tools/tabbed.json': JSON.stringify(readTool('third'), null, '\t') };
-  expect((await check([], { ...files, ...tabbed })).lines).toEqual(['1 tenant, 3 tools: 0 errors, 0 warnings']);
+  expect((await check([], { ...files, ...tabbed })).lines).toEqual(['2 tenants, 3 tools: 0 errors, 0 warnings']);
 });
 
 it("writes reference pages in which a manifest's text stays text", async () => {

@@ -79,6 +79,17 @@ function expectedPairs(
     : Object.entries(value).map(([key, item]) => [key, text(item)]);
 }
 
+/** RFC 6570's expansion of one variable. */
+function expansion({ name, style, explode }, value, encode) {
+  const [first, separator, named] = { label: ['.', '.', ''], matrix: [';', ';', `${name}=`] }[style] ?? ['', ',', ''];
+  const isMap = typeof value === 'object' && !Array.isArray(value);
+  const items = (isMap ? Object.entries(value) : [value].flat().map((item) => [item])).map((parts) =>
+    parts.map(text).map((part) => encode(part)),
+  );
+  if (!explode) return first + named + items.flat().join();
+  return first + items.map((parts) => (isMap ? parts.join('=') : named + parts[0])).join(separator);
+}
+
 /** Arguments from the document's examples, and the request that they should make. The manifest gives only names. */
 function planCall(operation, { http }, minimal: boolean) {
   const [args, fields] = [{}, {}];
@@ -115,14 +126,8 @@ function planCall(operation, { http }, minimal: boolean) {
     }
     args[argument] = value;
     if (place === 'path')
-      expected.path = expected.path.replaceAll(
-        `{${name}}`,
-        [value]
-          .flat()
-          .map((item) => encodeURIComponent(text(item)))
-          .join(),
-      );
-    else if (place === 'header') expected.headers[name.toLowerCase()] = [value].flat().map(text).join();
+      expected.path = expected.path.replaceAll(`{${name}}`, expansion(parameter, value, encodeURIComponent));
+    else if (place === 'header') expected.headers[name.toLowerCase()] = expansion(parameter, value, String);
     else expected[place === 'query' ? 'query' : 'cookies'].push(...pairs);
   }
 

@@ -10,7 +10,7 @@ import {
   TenantSettings,
   ToolManifest,
 } from '@reach/contracts';
-import { existsSync, globSync } from 'node:fs';
+import { globSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import type { z } from 'zod';
 import type { Places } from './checks/all.ts';
@@ -105,7 +105,7 @@ export class TenantFolder {
 
   private readSettings(stem: string, need: 'required' | 'optional'): Source | undefined {
     const usual = join(this.folder, `${stem}.yaml`);
-    const [file, twin] = EXTENSIONS.map((extension) => join(this.folder, stem + extension)).filter(existsSync);
+    const [file, twin] = dataFilesIn(this.folder, `${stem}.*`).filter((one) => parse(one).name === stem);
     if (twin) this.findings.push({ severity: 'error', file: twin, line: 1, message: `${file} exists too; keep one` });
     return file || need === 'required' ? this.readSingle(file ?? usual) : Source.empty(usual, this.findings);
   }

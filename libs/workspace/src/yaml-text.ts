@@ -1,9 +1,14 @@
-import type { Json } from '@reach/contracts';
-import { CORE_SCHEMA, dump, DUMP_SCHEMA, intCoreTag, loadAll, mergeTag } from 'js-yaml';
+import { type Json, MIB } from '@reach/contracts';
+import { CORE_SCHEMA, dump, DUMP_SCHEMA, intCoreTag, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
 import type { Path } from './finding.ts';
 
 const MAX_ALIASES = 100_000;
+/** The values that aliases may add. */
+const MAX_EXPANSION = 2_000_000;
+const MAX_NESTING = 200;
+/** A tree takes some hundred times the memory of its text. */
+const MAX_TREE_LENGTH = 4 * MIB;
 const LONG_INTEGER = /^[-+]?\d{16,}$/;
 
 const keepDigits = (_key: unknown, value: unknown) =>
@@ -55,9 +60,20 @@ function refuseJsonComments(text: string): void {
     throw new YamlError(text.slice(0, comment.index).split('\n').length, 'JSON has no comments; remove this one');
 }
 
+/** Aliases can make a short text stand for a huge value, or for one that contains itself. */
+function refuseEndless(root: Json, limit: number): void {
+  let left = limit;
+  const visit = (value: Json, depth: number) => {
+    if (left-- < 0 || depth > MAX_NESTING)
+      throw new YamlError(1, 'it nests too deeply, or its aliases repeat too much');
+    if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) visit(child, depth + 1);
+  };
+  visit(root, 0);
+}
+
 /**
- * The documents in YAML or JSON text. `js-yaml` reads plain ones, three times as fast as `yaml`. That one is asked only
- * for lines, and for the rest: it bounds aliases, and takes a closing bracket at its key's indentation.
+ * The documents in YAML or JSON text. `js-yaml` reads them, three times as fast as `yaml`. That one's tree gives lines,
+ * and reads what people write but the specification forbids: a closing bracket at its key's indentation.
  */
 export class YamlText {
   readonly values: Json[];
@@ -71,10 +87,13 @@ export class YamlText {
   ) {
     refuseJsonComments(text);
     try {
-      this.values = loadAll(text, { schema: READING, maxAliases: 0, json: lastKeyWins }) as Json[];
-    } catch {
+      this.values = loadAll(text, { schema: READING, json: lastKeyWins, maxTotalMergeKeys: MAX_EXPANSION }) as Json[];
+    } catch (error) {
+      if (text.length > MAX_TREE_LENGTH && error instanceof YAMLException)
+        throw explain(text, (error.mark?.line ?? 0) + 1, error.reason);
       this.values = this.readTree();
     }
+    refuseEndless(this.values, text.length + MAX_EXPANSION);
   }
 
   /** The line of the deepest part of the path that a document has. */

@@ -244,6 +244,7 @@ it('gives operations names that are distinct even as aliases and files', async (
 it.each([
   ['<html>', 'is no OpenAPI document'],
   ['{"openapi": "3.0.0", "x": "a // b",\n // note\n "paths": {}}', 'api.yaml:2: not valid YAML: JSON has no comments'],
+  ['openapi: 3.0.0\npaths: &paths {/a: *paths}', 'its aliases repeat too much'],
   ['swagger: "1.2"', 'is of version 1.2'],
   ['openapi: 3.0.0\npaths:\n\t/a: {}', 'api.yaml:3: not valid YAML'],
   [
