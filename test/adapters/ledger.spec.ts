@@ -28,6 +28,12 @@ describe('on a young table', () => {
   });
 });
 
+it('goes on after a statement has failed', async () => {
+  const divide = (by) => database.query({ name: 'divide', text: 'SELECT 6 / $1::int AS n' }, [by]);
+  await expect(divide(0)).rejects.toThrow('division by zero');
+  expect(await divide(2)).toEqual([{ n: 3 }]);
+});
+
 const revision = revisionOf([
   writeTool('plain'),
   writeTool('locked', { resource: 'one' }),
@@ -35,7 +41,11 @@ const revision = revisionOf([
 ]);
 
 // Requests with the same `n` and a key are one write under several ids.
-const request = fc.record({ tool: fc.constantFrom('plain', 'locked', 'resendable'), keyed: fc.boolean() });
+const request = fc.record({
+  tool: fc.constantFrom('plain', 'locked', 'resendable'),
+  keyed: fc.boolean(),
+  held: fc.boolean(),
+});
 const choice = fc.nat(99);
 const action = fc.oneof(
   { weight: 14, arbitrary: fc.record({ does: fc.constant('open'), choice }) },
@@ -47,7 +57,7 @@ const action = fc.oneof(
   },
 );
 
-const callOf = ({ tool, keyed }, index) => ({
+const callOf = ({ tool, keyed, held }, index) => ({
   id: `r${index}`,
   caller: { tenant: 'acme', agent: 'helpdesk' },
   origin: { via: 'kafka', receivedAt: 0, traceparent: `00-${'1'.repeat(32)}-${'1'.repeat(16)}-00`, watchers: [] },
@@ -57,10 +67,19 @@ const callOf = ({ tool, keyed }, index) => ({
   tool,
   arguments: { n: keyed ? `${tool} by key` : `${tool} ${index}` },
   idempotencyKey: keyed ? 'key' : undefined,
+  approval: held ? { id: `a${index}`, state: 'approved' } : undefined,
 });
 
 async function play(calls, actions, answers) {
   await database.query('DELETE FROM executor.ledger');
+  // A call that has waited for approval finds its own held row.
+  for (const { id, fingerprint } of calls.filter(({ approval }) => approval)) {
+    await database.query(
+      `INSERT INTO executor.ledger (id, tenant, agent, is_write, fingerprint, state, epoch)
+       VALUES ($1, 'acme', 'helpdesk', true, $2, 'held', 'before')`,
+      [`acme/helpdesk/${id}`, fingerprint],
+    );
+  }
   const world = simulate(database, revision, answers);
   const executors = [world.start(), world.start()];
   const committed = new Set();

@@ -80,7 +80,22 @@ export class Database {
   /** One committed statement. */
   query<Row>(statement: Statement | string, values: unknown[] = []): Promise<Row[]> {
     const query = typeof statement === 'string' ? { text: statement, values } : { ...statement, values };
-    return this.guard(async () => (await this.pool.query(query)).rows as Row[]);
+    return this.guard(async () => {
+      // `pool.query` drops its connection after any error. PGlite's one session would keep the prepared statements,
+      // and the next connection could prepare none of them again.
+      const client = await this.pool.connect();
+      let isBroken = false;
+      const ignore = () => {};
+      client.on('error', ignore);
+      try {
+        return (await client.query(query)).rows as Row[];
+      } catch (error) {
+        isBroken = !(error instanceof pg.DatabaseError) || isOutage(error);
+        throw error;
+      } finally {
+        client.off('error', ignore).release(isBroken);
+      }
+    });
   }
 
   entities<T>(work: (manager: EntityManager) => Promise<T>): Promise<T> {
