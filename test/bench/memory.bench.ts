@@ -72,14 +72,14 @@ async function recall() {
     const [own, empty] = [await measure(ann), await measure(nobody)];
     let found = 0;
     for (const text of times(100, (n) => textOf(2 * n).replace('Ticket ', `Ticket ${1 + (n % 49)}`)))
-      found += Number((await ann.texts(text)).includes(text));
+      found += Number((await ann.texts(/\d+(?=\.$)/.exec(text)[0])).includes(text));
     return [
       { measure: `p50 ms of reach.recall over HTTP, ${OWN} of ${count} memories`, value: own.p50 },
       { measure: "ms of the process's CPU for each", value: own.cpu },
       { measure: 'p50 ms for a user with no memories', value: empty.p50 },
       { measure: "ms of the process's CPU for each", value: empty.cpu },
       { measure: "ms of the first recall, which loads the user's index", value: round(first) },
-      { measure: 'memories found by their own text, of 100', value: found },
+      { measure: 'memories found by their own number, of 100', value: found },
     ];
   } finally {
     await database.end();

@@ -1,8 +1,9 @@
 import { DAY_MS, MINUTE_MS } from '@reach/contracts';
 import { getOrCreate } from '@reach/runtime';
-import { termsOf, type Vector } from '@reach/search';
+import { termsOf } from '@reach/search';
 import { splitSpeaker } from '../memories/claim.rules.ts';
 import type { StoredMemory } from '../storage/memory.store.ts';
+import { VectorTable } from './vector-table.ts';
 import { WordIndex } from './word-index.ts';
 
 export interface Entry {
@@ -26,6 +27,8 @@ const BYTES_PER_CHARACTER = 6;
 /** `order/A-17` is known by "A-17", because that is what people say. */
 export const subjectTerms = (entity: string): string[] => termsOf(entity.slice(entity.search(/[/:]/) + 1));
 
+const bytesOf = ({ text }: StoredMemory) => BYTES_PER_ENTRY + BYTES_PER_CHARACTER * text.length;
+
 const termsOfMemory = ({ text, entity = '' }: StoredMemory) => termsOf(`${text}\n${entity}`);
 
 /** A transcript often has one time for all its lines. A date alone says too little. */
@@ -44,14 +47,17 @@ export class MemoryIndex {
   readonly words = new WordIndex();
   /** How many memories each entity or speaker has, under its terms joined by spaces. */
   readonly subjects = new Map<string, { count: number; terms: string[] }>();
-  /** The sum of all vectors, and how many there are. */
-  readonly vectors: { sum?: Vector; count: number } = { count: 0 };
-  /** Roughly what it takes up. */
-  bytes = 0;
+  readonly vectors = new VectorTable();
+  private textBytes = 0;
   private readonly byId = new Map<string, Entry>();
   private readonly freeSlots: number[] = [];
   private inOrder: Entry[] = [];
   private isLinked = true;
+
+  /** Roughly what it takes up. */
+  get bytes(): number {
+    return this.textBytes + this.vectors.bytes;
+  }
 
   /** In the order of their times. */
   get entries(): Entry[] {
@@ -60,12 +66,11 @@ export class MemoryIndex {
   }
 
   /** Adds a memory, or takes a newer version of it. Its text never changes. */
-  put(memory: StoredMemory): void {
+  put({ vector, ...memory }: StoredMemory): void {
     const known = this.byId.get(memory.id);
-    this.account(memory, 1);
     if (known) {
-      this.account(known.memory, -1);
       known.memory = memory;
+      this.vectors.set(known.slot, vector);
       return;
     }
     const { speaker, said } = splitSpeaker(memory.text);
@@ -85,6 +90,8 @@ export class MemoryIndex {
     };
     for (const key of subjects) getOrCreate(this.subjects, key, () => ({ count: 0, terms: key.split(' ') })).count++;
     this.words.add(entry.slot, terms);
+    this.vectors.set(entry.slot, vector);
+    this.textBytes += bytesOf(memory);
     this.byId.set(memory.id, entry);
     this.inOrder.push(entry);
     this.isLinked = false;
@@ -96,19 +103,12 @@ export class MemoryIndex {
       this.byId.delete(id);
       this.words.remove(slot, termsOfMemory(memory));
       this.freeSlots.push(slot);
-      this.account(memory, -1);
+      this.vectors.set(slot);
+      this.textBytes -= bytesOf(memory);
       for (const key of subjects) if (!--this.subjects.get(key)!.count) this.subjects.delete(key);
     }
     this.inOrder = this.inOrder.filter(({ memory }) => ids.has(memory.id));
     this.link();
-  }
-
-  private account({ text, vector }: StoredMemory, sign: 1 | -1): void {
-    this.bytes += sign * (BYTES_PER_ENTRY + BYTES_PER_CHARACTER * text.length + (vector?.byteLength ?? 0));
-    if (!vector) return;
-    const sum = (this.vectors.sum ??= new Float32Array(vector.length));
-    for (let at = 0; at < sum.length; at++) sum[at]! += sign * vector[at]!;
-    this.vectors.count += sign;
   }
 
   private link(): void {

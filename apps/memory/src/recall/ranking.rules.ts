@@ -1,5 +1,5 @@
 import { DAY_MS } from '@reach/contracts';
-import { best, similarity, type Vector } from '@reach/search';
+import { similarity, type Vector } from '@reach/search';
 import type { StoredMemory } from '../storage/memory.store.ts';
 import { closeness, periodsIn } from './dates.rules.ts';
 import { type Entry, type MemoryIndex, subjectTerms } from './memory-index.ts';
@@ -49,35 +49,47 @@ function subjectsIn(index: MemoryIndex, said: Map<string, number>, entity: strin
   return named;
 }
 
-const highest = (values: Float32Array) => values.reduce((most, value) => Math.max(most, value), 0);
+function highest(values: Float32Array): number {
+  let most = 0;
+  for (let at = 0; at < values.length; at++) if (values[at]! > most) most = values[at]!;
+  return most;
+}
 
 /** By slot: how well each memory's own words and meaning fit. */
 function relevanceOf(index: MemoryIndex, terms: Map<string, number>, vector: Vector | undefined): Float32Array {
   const words = index.words.scores(terms);
   if (!vector) return words;
-  const wanted = distinctive(vector, index.vectors);
-  const meanings = new Float32Array(words.length);
-  const unembedded: number[] = [];
-  for (const { slot, memory } of index.entries) {
-    if (memory.vector) meanings[slot] = Math.max(0, similarity(wanted, memory.vector));
-    else unembedded.push(slot);
-  }
+  const meanings = index.vectors.similarities(distinctive(vector, index.vectors));
   // No memory matches much of a long query, so the best by words is put level with the best by meaning.
   const scale = Math.max(WEIGHTS.leastForWords, highest(meanings) / (highest(words) || 1));
-  for (const slot of unembedded) meanings[slot] = Math.min(1, scale * words[slot]!);
-  return words.map((score, slot) => scale * score + WEIGHTS.meaning * meanings[slot]!);
+  for (let slot = 0; slot < words.length; slot++) {
+    const byWords = scale * words[slot]!;
+    // Words stand in for a vector that is still to come.
+    words[slot] = byWords + WEIGHTS.meaning * (index.vectors.has(slot) ? meanings[slot]! : Math.min(1, byWords));
+  }
+  return words;
 }
 
+const fitOf = (entry: Entry | undefined, relevance: Float32Array) => (entry ? relevance[entry.slot]! : 0);
+
 function contextOf({ before, after }: Entry, relevance: Float32Array): number {
-  const of = (entry: Entry | undefined) => (entry ? relevance[entry.slot]! : 0);
   return (
-    (before?.asks ? CONTEXT.question : CONTEXT.beside) * of(before) +
-    CONTEXT.beside * of(after) +
-    CONTEXT.nextButOne * Math.max(of(before?.before), of(after?.after))
+    (before?.asks ? CONTEXT.question : CONTEXT.beside) * fitOf(before, relevance) +
+    CONTEXT.beside * fitOf(after, relevance) +
+    CONTEXT.nextButOne * Math.max(fitOf(before?.before, relevance), fitOf(after?.after, relevance))
   );
 }
 
-/** Blends words, meaning, entity and time. Of memories with the same words, only the best is given. */
+/** Puts a hit in its place among the best. Of memories with the same words, only the better stays. */
+function admit(hits: Hit[], hit: Hit, limit: number): void {
+  const twin = hits.findIndex(({ memory }) => memory.text === hit.memory.text && memory.entity === hit.memory.entity);
+  if (twin >= 0 && hits[twin]!.score >= hit.score) return;
+  if (twin >= 0) hits.splice(twin, 1);
+  hits.splice(hits.findLastIndex(({ score }) => score >= hit.score) + 1, 0, hit);
+  hits.splice(limit);
+}
+
+/** Blends words, meaning, entity and time. */
 export function rank(index: MemoryIndex, search: Search, now: number): Hit[] {
   const { query, entity, limit, shows } = search;
   const terms = weighTerms([...partsOf(query), { text: entity ?? '', weight: 1 }]);
@@ -86,38 +98,27 @@ export function rank(index: MemoryIndex, search: Search, now: number): Hit[] {
   const periods = periodsIn(query, now);
   const halfLifeMs = search.halfLifeDays * DAY_MS;
 
+  const mostBoost = (subjects.size ? 1 + BOOSTS.subject : 1) * (1 + BOOSTS.recency);
+
+  const { entries } = index;
+  const hits: Hit[] = [];
+  let floor = 0;
   // Newest first, which is how ties fall.
-  const entries = index.entries.toReversed();
-  const scores = new Float32Array(entries.length);
-  entries.forEach((entry, at) => {
-    const { memory } = entry;
-    const when = closeness(memory.time, periods);
+  for (let at = entries.length - 1; at >= 0; at--) {
+    const entry = entries[at]!;
+    const when = periods.length ? closeness(entry.memory.time, periods) : 0;
     // "What happened on 3 May?" shares no word with its answer.
-    const fit = relevance[entry.slot]! + contextOf(entry, relevance) + 0.01 * when;
-    if (!fit || (shows && !shows(memory))) return;
-    scores[at] =
+    const fit = (relevance[entry.slot]! + contextOf(entry, relevance) + 0.01 * when) * (1 + BOOSTS.period * when);
+    if (fit * mostBoost <= floor) continue;
+    const { memory } = entry;
+    const score =
       fit *
       (entry.before || entry.after ? entry.termCount / (entry.termCount + TERMS_OF_SMALL_TALK) : 1) *
-      (subjects.size && entry.subjects.some((key) => subjects.has(key)) ? 1 + BOOSTS.subject : 1) *
-      (1 + BOOSTS.period * when) *
+      (entry.subjects.some((key) => subjects.has(key)) ? 1 + BOOSTS.subject : 1) *
       (1 + BOOSTS.recency * 2 ** (-Math.max(0, now - memory.time) / halfLifeMs));
-  });
-  return distinct(entries, scores, limit);
-}
-
-function distinct(entries: Entry[], scores: Float32Array, limit: number): Hit[] {
-  const hits: Hit[] = [];
-  for (;;) {
-    const top = best(scores, limit - hits.length);
-    if (!top.length) return hits;
-    for (const at of top) {
-      if (!scores[at]) continue;
-      const { memory } = entries[at]!;
-      hits.push({ memory, score: scores[at] });
-      entries.forEach(({ memory: other }, place) => {
-        if (other.text === memory.text && other.entity === memory.entity) scores[place] = 0;
-      });
-    }
-    if (hits.length === limit) return hits;
+    if (score <= floor || (shows && !shows(memory))) continue;
+    admit(hits, { memory, score }, limit);
+    floor = hits[limit - 1]?.score ?? 0;
   }
+  return hits;
 }
