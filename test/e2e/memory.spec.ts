@@ -166,6 +166,13 @@ describe('sessions', () => {
     expect((await newUser().session('s')).context).toBe('');
   });
 
+  it('keeps no word of an ask that gives a secret', async () => {
+    const ann = newUser();
+    await ann.ask('Remember that my password is hunter2', 's');
+    expect((await ann.sessionWith('s', '[redacted]')).context).not.toContain('hunter2');
+    expect(await ann.texts('hunter2')).toEqual([]);
+  });
+
   it('shows a unit only to those who could have made its call', async () => {
     const cashier = newUser({ agent: 'cashier', roles: ['user', 'payer'] });
     await cashier.call('payout', { account_id: 'K-55' }, { session: 's' });

@@ -17,6 +17,7 @@ import { MemoryStore } from '../storage/memory.store.ts';
 import { readInstructions } from './instruction.rules.ts';
 import { RecentTurns } from './recent-turns.ts';
 import { recollect, unitsIn } from './recollection.rules.ts';
+import { holdsSecret } from './secrets.rules.ts';
 import { newSession } from './session.rules.ts';
 import { type Session, sessionIdOf } from './session.ts';
 
@@ -66,7 +67,7 @@ export class ContextHandler {
     ]);
     const known = recollect(session, turns, memories, settings, Date.now());
     const answersQuestion = known.pending.some(({ status }) => status === 'needs_input');
-    const onlyInstructs = isRecorded && readInstructions(text, revision, answersQuestion).only;
+    const onlyInstructs = isRecorded && !holdsSecret(text) && readInstructions(text, revision, answersQuestion).only;
     return { known: { ...known, onlyInstructs }, historyTokens: session.historyTokens };
   }
 

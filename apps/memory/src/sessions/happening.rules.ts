@@ -1,4 +1,4 @@
-import { asText, resourceOf, type Revision, Template, type Tool } from '@reach/catalog';
+import { asText, REDACTED, resourceOf, type Revision, Template, type Tool } from '@reach/catalog';
 import {
   type DecidedCall,
   digest,
@@ -22,6 +22,7 @@ import { claimOf } from '../memories/claim.rules.ts';
 import type { Claim, NewMemory } from '../memories/memory.ts';
 import { entitiesIn, memorable } from './entities.rules.ts';
 import { readInstructions } from './instruction.rules.ts';
+import { holdsSecret } from './secrets.rules.ts';
 import type { Instruction, Line } from './session.ts';
 
 /** What one outcome adds to memory. */
@@ -96,6 +97,7 @@ function particularsOfCall(call: DecidedCall, ended: Ended, result: Result, revi
 
 function particularsOfRun({ text, tool = 'a flow' }: EndedRun, result: Result, revision: Revision): Particulars {
   if (text === undefined) return { kind: 'turn', said: tool, what: `${tool}: ${verdictOf(result)}` };
+  if (holdsSecret(text, result)) return { kind: 'turn', said: REDACTED, what: `${REDACTED} (${result.status})` };
   const { instructions, only } = readInstructions(text, revision);
   const [sole] = only && instructions.length === 1 ? instructions : [];
   const stated = claimOf(text);
@@ -124,7 +126,10 @@ function pendingOf(
 export function happeningOf(ended: Ended, revision: Revision): Happening {
   const { request, status } = ended;
   const { agent, user } = request.caller;
-  const result = parseStored<Result>(eventData(ended.event));
+  const published = parseStored<Result>(eventData(ended.event));
+  // A question that asks for confirmation repeats what was said.
+  const isSecret = 'text' in request && holdsSecret(request.text ?? '', published);
+  const result = isSecret ? { ...published, question: undefined, reply: REDACTED } : published;
   const isCall = 'grant' in request || 'refusal' in request;
   const {
     said,
