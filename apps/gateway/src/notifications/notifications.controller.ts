@@ -1,6 +1,6 @@
 import { Controller, Delete, Get, Header, HttpCode, Param, Post, Req } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { Catalog } from '@reach/catalog';
+import { Catalog, holdsScope } from '@reach/catalog';
 import {
   ADMIN_SCOPE,
   AUDIT_SCOPE,
@@ -94,8 +94,7 @@ export class NotificationsController {
 
   private async viewerOf(caller: Caller): Promise<Viewer> {
     const revision = await this.catalog.expect(caller.tenant);
-    const lacksUser = caller.user === undefined && revision?.agents.get(caller.agent)?.require_user;
-    const holds = (scope: string) => Boolean(caller.operator || (!lacksUser && revision?.scopesOf(caller).has(scope)));
+    const holds = (scope: string) => Boolean(caller.operator || (revision && holdsScope(revision, caller, scope)));
     return { caller, isAdmin: holds(ADMIN_SCOPE), seesAll: holds(ADMIN_SCOPE) || holds(AUDIT_SCOPE) };
   }
 }
