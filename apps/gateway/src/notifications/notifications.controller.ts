@@ -94,7 +94,7 @@ export class NotificationsController {
 
   private async viewerOf(caller: Caller): Promise<Viewer> {
     const revision = await this.catalog.expect(caller.tenant);
-    const holds = (scope: string) => Boolean(caller.operator || (revision && holdsScope(revision, caller, scope)));
+    const holds = (scope: string) => holdsScope(revision, caller, scope);
     return { caller, isAdmin: holds(ADMIN_SCOPE), seesAll: holds(ADMIN_SCOPE) || holds(AUDIT_SCOPE) };
   }
 }
