@@ -2,9 +2,11 @@ roles:
   viewer:
     scopes: [order.read]
   support:
-    scopes: [order.read, refund.write]
+    scopes: [order.read, refund.read, refund.write]
   finance:
     scopes: [order.read, order.cost]
+  supervisor:
+    scopes: [reach.approve, reach.audit]
 
 agents:
   helpdesk:
@@ -13,3 +15,6 @@ agents:
     roles: [viewer]
   accounting:
     roles: [finance]
+  console:
+    roles: [supervisor]
+    require_user: true

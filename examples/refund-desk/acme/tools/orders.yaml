@@ -1,6 +1,7 @@
 name: order.get
 version: 1.0.0
 description: Use when someone asks where an order is or what it cost. Changes nothing.
+examples: [where is my parcel, 订单到哪了]
 category: read
 auth_scopes: [order.read]
 input_schema:
@@ -20,3 +21,6 @@ mask:
   /cost_cents: order.cost # only callers with this scope see it
 backend: shop
 http: { method: GET, path: '/orders/{order_id}' }
+reply: # what an ask tells the user
+  en: 'Order {{ args.order_id }} is {{ output.status }}.'
+  zh: '订单 {{ args.order_id }} 的状态是 {{ output.status }}。'

@@ -1,6 +1,7 @@
 name: refund.create
 version: 1.0.0
 description: Use to pay a customer back for an order, up to 50.00.
+examples: [refund this order, 给这个订单退款]
 category: write
 risk_level: medium
 auth_scopes: [refund.write]
@@ -16,6 +17,8 @@ inject:
 resource: 'order/{order_id}' # one write to an order at a time
 execution:
   idempotent_key: order_id+cents # the same refund within 5 minutes is a repeat
+approval:
+  when: args.cents > 3000 # a supervisor decides on these
 errors:
   - when: status == 409 && body.error == "over_total"
     type: over_total
@@ -26,3 +29,6 @@ reconcile: # if the answer is lost, this read can prove that the refund was paid
   succeeded: key in body.refund_references
 backend: shop
 http: { method: POST, path: '/orders/{order_id}/refunds' }
+reply:
+  en: 'Refund {{ output.refund_id }} has been paid for order {{ args.order_id }}.'
+  zh: '订单 {{ args.order_id }} 的退款 {{ output.refund_id }} 已支付。'

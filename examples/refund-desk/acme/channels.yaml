@@ -1,0 +1,3 @@
+people:
+  supervisor-1:
+    roles: [supervisor] # so approvals reach this user's inbox
