@@ -103,8 +103,7 @@ export function pursue(
   earlier: JsonObject = {},
 ): Move {
   const { text, language, revision } = situation;
-  const mayReuseIds =
-    !hasStrayCode && !meansAnother(text) && (!situation.conversation?.listing || positionIn(text) === undefined);
+  const mayReuseIds = !hasStrayCode && !meansAnother(text) && positionIn(text) === undefined;
   const args = { ...fromContext(situation, tool, mayReuseIds), ...earlier };
   for (const [name, [value = null]] of values) args[name] = value;
 

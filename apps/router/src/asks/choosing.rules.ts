@@ -4,7 +4,7 @@ import { spellOut, termsOf } from '@reach/search';
 import { knownId, readText } from './binding.rules.ts';
 import { callsOf, type Situation } from './decision.ts';
 import { parametersOf } from './parameters.rules.ts';
-import { actionIn, isCorrection, isFollowUp, isInquiry, refersBack } from './speech.rules.ts';
+import { actionIn, goesOnToOrder, isCorrection, isFollowUp, isInquiry, refersBack } from './speech.rules.ts';
 import { codesIn, normalise } from './values.rules.ts';
 
 const MAX_FOR_SUBJECT = 3;
@@ -33,12 +33,19 @@ const toolsById = oncePer(({ tools }: Revision) => {
   return { byPattern: [...byPattern.values()], byName };
 });
 
+function toolsForNamedId({ text, revision, mayUse }: Situation): Tool[] {
+  const named = toolsById(revision).byPattern.flatMap(({ pattern, tools }) =>
+    codesIn(normalise(text), pattern).length ? tools : [],
+  );
+  return [...new Set(named)].filter(mayUse);
+}
+
 /** The tools for an id that the text gives; or else, if it points back, for what was last spoken of. */
 function toolsForSubject(situation: Situation): Tool[] {
   const { text, revision, conversation, recalled, mayUse, found } = situation;
-  const { byPattern, byName } = toolsById(revision);
-  const named = byPattern.flatMap(({ pattern, tools }) => (codesIn(normalise(text), pattern).length ? tools : []));
-  if (named.length) return [...new Set(named)].filter(mayUse);
+  const { byName } = toolsById(revision);
+  const named = toolsForNamedId(situation);
+  if (named.length) return named;
 
   const takes = (names: string[]) => [...new Set(names.flatMap((name) => byName.get(name) ?? []))].filter(mayUse);
   const listed = conversation?.listing?.items.length ? takes([...byName.keys()]) : [];
@@ -69,12 +76,23 @@ export function chooseTool(situation: Situation): Choice {
   const { text, found, conversation, recalled } = situation;
   const ranked = found.candidates.map(({ tool }) => tool);
   const [top] = ranked;
-  const [action, inquires] = [actionIn(text), isInquiry(text)];
+  if (goesOnToOrder(text) && found.match !== 'none') return { tools: ranked, isSure: false };
+  const named = toolsForNamedId(situation);
+  const [verb, inquires] = [actionIn(text), isInquiry(text)];
+  // In "refund R-48213 is late" the first word only says what kind of id follows.
+  const isNoun =
+    named.every(({ isWrite }) => !isWrite) &&
+    named.some((tool) => parametersOf(tool).some(({ label }) => label === `${verb} id`));
+  const action = isNoun ? undefined : verb;
+  const wantsAnotherId = (tool: Tool) =>
+    named.length > 0 &&
+    !named.includes(tool) &&
+    parametersOf(tool).some(({ isId, required, pattern }) => isId && required && pattern);
   const knows = (tool: Tool, words: string) => termsOf(words).some((term) => termsOfTool(tool).has(term));
   // An order is not served by a read that merely shares its nouns.
   const suits = (tool: Tool) =>
     inquires ? !tool.isWrite : !action || tool.isWrite || (tool.isBuiltIn && knows(tool, action));
-  if (top && found.match === 'sure' && suits(top)) return { tools: [top], isSure: true };
+  if (top && found.match === 'sure' && suits(top) && !wantsAnotherId(top)) return { tools: [top], isSure: true };
 
   const subjects = toolsForSubject(situation).filter(suits);
   const nearest = found.match === 'none' ? [] : ranked;
@@ -87,7 +105,12 @@ export function chooseTool(situation: Situation): Choice {
   );
   tools = tools.filter(({ name }) => !steps.has(name));
 
-  const said = [...new Set(termsOf(text))];
+  const said = [...new Set(termsOf(text.replace(/[\w-]*\d[\w-]*/g, ' ')))];
+  // "Order A-000017", and no more, wants to see it.
+  const reads = ordered.length && !action ? tools.filter(({ isWrite }) => !isWrite) : [];
+  if (reads.length === 1 && reads.every((read) => said.every((term) => termsOfTool(read).has(term))))
+    return { tools: reads, isSure: true };
+
   const shared = tools.map((tool) => said.filter((term) => termsOfTool(tool).has(term)).length);
   const leads = shared.slice(1).every((count) => count < (shared[0] ?? 0));
   const [first] = tools;

@@ -1,4 +1,4 @@
-import type { Revision } from '@reach/catalog';
+import { isSensitive, type Revision } from '@reach/catalog';
 import { digest, type JsonObject } from '@reach/contracts';
 import type { Run, Step } from '../runs/run.ts';
 import type { Conversation, Decision } from './decision.ts';
@@ -54,8 +54,17 @@ export function afterSteps(conversation: Conversation, steps: Step[], revision: 
     const kept = Object.entries(next.ids)
       .filter(([name]) => !Object.hasOwn(fresh, name))
       .slice(-MAX_IDS);
+    const plain = Object.entries(args).filter(([name]) => !isSensitive(revision.tool(tool), name));
     const listing = listingOf(tool, result?.output) ?? next.listing;
-    next = { ...next, ids: { ...Object.fromEntries(kept), ...fresh }, last: { tool, arguments: args }, listing };
+    next = {
+      ...next,
+      ids: { ...Object.fromEntries(kept), ...fresh },
+      last: { tool, arguments: Object.fromEntries(plain) },
+      listing,
+    };
   }
-  return next;
+  // Calls side by side make a list too.
+  const items = steps.map((step) => idsOf(step, revision));
+  const isOneTool = steps.length > 1 && steps.every(({ tool }) => tool === next.last?.tool);
+  return isOneTool && next.listing === conversation.listing ? { ...next, listing: { source: '', items } } : next;
 }

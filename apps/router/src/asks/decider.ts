@@ -125,7 +125,7 @@ export class Decider {
   }
 
   private situationOf(request: RunRequest, revision: Revision) {
-    const mayUse = (tool: Tool) => mayAskFor(request, tool) && !objectionToCaller(tool, request.caller);
+    const mayUse = (tool: Tool) => mayAskFor(request, tool) && this.finder.isOffered(tool, request.caller);
     return { id: request.id, key: requestKey(request), text: request.text ?? '', revision, mayUse };
   }
 

@@ -119,12 +119,13 @@ function continuePending(situation: Situation, pending: Pending, choice: Choice)
   const { text } = situation;
   const { opening } = pending;
   const [other] = choice.isSure ? choice.tools : [];
+  const isRequest = isInquiry(text) || actionIn(text) !== undefined;
   if (pending.kind === 'choice') {
     const offered = pending.tools.flatMap((name) => usable(situation, name) ?? []);
     const hinted = offered.filter((tool) => termsOf(text).some((term) => termsOfTool(tool).has(term)));
     const tool = other ?? (hinted.length === 1 ? hinted[0] : undefined);
     if (!tool) return isYes(text) ? { move: askWhichTool(situation, offered, opening) } : undefined;
-    const isAnswer = offered.includes(tool) && !readText(situation, tool, text).values.size;
+    const isAnswer = offered.includes(tool) && !(isRequest && readText(situation, tool, text).values.size);
     return isAnswer || isCorrection(text) ? takeUp(situation, tool, opening) : undefined;
   }
 
@@ -138,7 +139,7 @@ function continuePending(situation: Situation, pending: Pending, choice: Choice)
     text,
     ({ name, required }) => required && (!awaited || name === awaited || !Object.hasOwn(call.arguments, name)),
   );
-  const isRequest = isInquiry(text) || actionIn(text) !== undefined;
+
   const answer =
     pending.kind === 'argument' && !reading.values.has(pending.name) ? answerFor(situation, tool, pending) : undefined;
   if (other && other !== tool && (isRequest || (!reading.values.size && answer === undefined))) {
@@ -147,7 +148,7 @@ function continuePending(situation: Situation, pending: Pending, choice: Choice)
   if (awaited && answer !== undefined && !(isCorrection(text) && reading.values.size))
     reading.values.set(awaited, [answer]);
   if (reading.values.size) return { move: pursue(situation, tool, reading, opening, call.arguments) };
-  if (isRequest && !isCorrection(text) && other !== tool) return undefined;
+  if (isRequest && !isCorrection(text) && other !== tool && choice.tools.length) return undefined;
   return { move: askForArgument(situation, tool, call, opening) ?? askToConfirm(situation, [call], opening) };
 }
 

@@ -48,12 +48,12 @@ it.each([
   ['big', 'show 8123456789012345679', { id: [8123456789012345679n] }],
 ])('%s: "%s"', (tool, said, expected) => expect(read(TOOLS[tool], said)).toEqual(expected));
 
-it('gives only values that the schema takes, whatever is said', () => {
+it('gives only values that the schema takes, whatever is said', async () => {
   const piece = fc.oneof(
     fc.string({ unit: 'binary' }),
     fc.constantFrom('A-000017', 'paid', 'note:', '$', '007', '1,000', '-0', '1.', 'cents', 'account', ' ', '"'),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...Object.values(TOOLS)), fc.array(piece), (tool, pieces) => {
       const args = Object.fromEntries(
         Object.entries(read(tool, pieces.join(''))).map(([name, [value]]) => [name, value]),

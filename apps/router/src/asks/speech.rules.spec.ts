@@ -20,9 +20,9 @@ it.each([
   'yes -5',
 ])('"%s" is no yes', (text) => expect(isYes(text)).toBe(false));
 
-it('takes nothing for a yes that has a digit or a denial in it', () => {
+it('takes nothing for a yes that has a digit or a denial in it', async () => {
   const words = fc.array(fc.constantFrom('yes', 'ok', 'please', 'do it', '好', ',', ' '));
-  fc.assert(
+  await fc.assert(
     fc.property(
       words,
       fc.oneof(fc.nat().map(String), fc.constantFrom('no', 'not', "don't", '不', '别')),

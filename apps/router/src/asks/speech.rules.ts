@@ -48,11 +48,11 @@ const POLITE = String.raw`^(?:(?:hi|hello|hey|ok|okay|so|and|no|now|actually|ple
 const ACTIONS =
   'add|approve|book|cancel|change|charge|close|create|credit|delete|give(?! me)|issue|make|mark|move|pay|refund|reject|remove|reset|return|send|set|ship|transfer|update(?! me| on)';
 const ORDER = new RegExp(
-  `${POLITE}(${ACTIONS})\\b(?! (?:status|history))|(?:^|[请把给我])(取消|删除|修改|创建)|(标记|设为|改为|改成)`,
+  `${POLITE}(${ACTIONS})\\b(?! (?:status|history))|(?:^|[请把给我])(取消|删除|修改|创建)|(标记|设为|改为|改成)|(?:[给要请][^?吗]{0,30})(退款)[。!]?$`,
 );
 const INQUIRY = new RegExp(
   `${POLITE}(?:wh(?:at|ere|en|y|o|ich)|how|is|are|was|were|has|have|had|did|does|do|will(?! you)|any)\\b|` +
-    String.raw`\b(?:why|show|check|look(?:ing)? (?:up|at|into)|lookup|find|track|tell me|explain|status|details|list|know)\b|` +
+    String.raw`[,.:;] (?:what|where|when|how)\b|\b(?:why|show|get|check|look(?:ing)? (?:up|at|into)|lookup|find|track|tell me|explain|status|details|list|to know)\b|` +
     '查|看|吗|呢|哪|什么|为何|为啥|怎么|多少|是否|状态|原因|进度',
 );
 
@@ -65,6 +65,11 @@ export function isInquiry(text: string): boolean {
   if (actionIn(text)) return /\b(why|what|where|when)\b.*\?$/.test(words);
   return INQUIRY.test(words) || words.endsWith('?');
 }
+
+/** "Where is it, and refund it" wants two things. */
+export const goesOnToOrder = test(
+  new RegExp(`\\b(?:and|then|also),? (?:please )?(?:${ACTIONS})\\b(?! (?:status|history))`),
+);
 
 /** Whether it points back at what was last spoken of. */
 export const refersBack = test(/\b(it|its|that|this|them|they|same)\b|它|这|那|该/);

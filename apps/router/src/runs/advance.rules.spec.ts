@@ -25,8 +25,8 @@ const declaredSteps = fc.array(
   { minLength: 1, maxLength: 7 },
 );
 
-it('any flow, with steps ending in any order, twice, or amid a cancellation, ends once and owns up to its writes', () => {
-  fc.assert(
+it('any flow, with steps ending in any order, twice, or amid a cancellation, ends once and owns up to its writes', async () => {
+  await fc.assert(
     fc.property(declaredSteps, fc.array(fc.nat(9), { minLength: 7 }), (declared, choices) => {
       const steps = Object.fromEntries(
         declared.map(({ status: _, after, ...step }, n) => [
