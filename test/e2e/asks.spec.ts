@@ -183,13 +183,10 @@ describe('without a model', () => {
     const as = { agent: 'forgetful' };
     const say = conversation(reach, as);
     await say('where is order A-000060');
-    await say('where is it');
+    expect((await say('where is my parcel')).status).toBe('succeeded');
+    await say('hello');
     await reach.call('reach.forget', { all: true }, { as });
-    await until(
-      'the id to be gone',
-      async () =>
-        (await overHttp({ text: 'where is my parcel', session: say.session }, as)).body.status !== 'succeeded',
-    );
+    expect((await say('where is my parcel')).status).toBe('needs_input');
   });
 });
 

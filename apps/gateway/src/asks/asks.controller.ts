@@ -1,6 +1,6 @@
 import { Controller, Get, Header, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { Catalog } from '@reach/catalog';
+import { Catalog, holdsScope } from '@reach/catalog';
 import {
   acceptAsk,
   AUDIT_SCOPE,
@@ -18,17 +18,14 @@ import {
   SECOND_MS,
   stringifyJson,
 } from '@reach/contracts';
-import { Trace } from '@reach/telemetry';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { DEFAULT_WAIT_S, sendReply, waitMsOf } from '../requests/reply.ts';
 import { checkedId, RequestDesk } from '../requests/request-desk.ts';
 
 const ROUTE_WITHIN_MS = 10 * SECOND_MS;
-
-const traced = <T>(request: FastifyRequest, work: (trace: Trace) => Promise<T>) =>
-  Trace.start(`${request.method} ${request.routeOptions.url}`, request.headers.traceparent, 'server').around(work);
 
 @Controller('v1')
 @Authenticated()
@@ -96,8 +93,7 @@ export class AsksController {
   private async addressOf(caller: Caller, id: string, query: unknown): Promise<RunAddress> {
     const { agent = caller.agent } = parseInput(RunQuery, query);
     const revision = await this.catalog.current(caller.tenant);
-    const lacksUser = caller.user === undefined && revision?.agents.get(caller.agent)?.require_user;
-    const anyUser = Boolean(caller.operator || (!lacksUser && revision?.scopesOf(caller).has(AUDIT_SCOPE)));
+    const anyUser = Boolean(caller.operator || (revision && holdsScope(revision, caller, AUDIT_SCOPE)));
     return { caller, agent, id: checkedId(id), anyUser };
   }
 }

@@ -1,11 +1,10 @@
-import type { Revision, Tool } from '@reach/catalog';
-import { getOrCreate, oncePer } from '@reach/runtime';
+import type { Tool } from '@reach/catalog';
+import { oncePer } from '@reach/runtime';
 import { spellOut, termsOf } from '@reach/search';
-import { knownId, readText } from './binding.rules.ts';
 import { callsOf, type Situation } from './decision.ts';
 import { parametersOf } from './parameters.rules.ts';
 import { actionIn, goesOnToOrder, isCorrection, isFollowUp, isInquiry, refersBack } from './speech.rules.ts';
-import { codesIn, normalise } from './values.rules.ts';
+import { toolsForNamedId, toolsForSubject } from './subject.rules.ts';
 
 const MAX_FOR_SUBJECT = 3;
 
@@ -19,55 +18,6 @@ export const termsOfTool = oncePer(
   ({ name, manifest }: Tool) =>
     new Set(termsOf([spellOut(name), manifest.description, ...manifest.examples].join('\n'))),
 );
-
-/** The tools that take each kind of id, by its pattern and by its name. */
-const toolsById = oncePer(({ tools }: Revision) => {
-  const byPattern = new Map<string, { pattern: RegExp; tools: Tool[] }>();
-  const byName = new Map<string, Tool[]>();
-  for (const tool of tools.filter(({ isBuiltIn }) => !isBuiltIn)) {
-    for (const { name, pattern } of parametersOf(tool).filter(({ isId }) => isId)) {
-      if (pattern) getOrCreate(byPattern, pattern.source, () => ({ pattern, tools: [] as Tool[] })).tools.push(tool);
-      getOrCreate(byName, name, () => []).push(tool);
-    }
-  }
-  return { byPattern: [...byPattern.values()], byName };
-});
-
-function toolsForNamedId({ text, revision, mayUse }: Situation): Tool[] {
-  const named = toolsById(revision).byPattern.flatMap(({ pattern, tools }) =>
-    codesIn(normalise(text), pattern).length ? tools : [],
-  );
-  return [...new Set(named)].filter(mayUse);
-}
-
-/** The tools for an id that the text gives; or else, if it points back, for what was last spoken of. */
-function toolsForSubject(situation: Situation): Tool[] {
-  const { text, revision, conversation, recalled, mayUse, found } = situation;
-  const { byName } = toolsById(revision);
-  const named = toolsForNamedId(situation);
-  if (named.length) return named;
-
-  const takes = (names: string[]) => [...new Set(names.flatMap((name) => byName.get(name) ?? []))].filter(mayUse);
-  const listed = conversation?.listing?.items.length ? takes([...byName.keys()]) : [];
-  const pointedAt = listed.filter((tool) =>
-    parametersOf(tool).some(({ name, isId }) => isId && readText(situation, tool, text, () => false).values.has(name)),
-  );
-  if (pointedAt.length) return pointedAt;
-
-  if (!refersBack(text) && found.match !== 'unsure') return [];
-  const latest = [
-    Object.keys(conversation?.last?.arguments ?? {}),
-    ...(recalled?.entities ?? []).map(({ names }) => names),
-  ];
-  const isKnown = (tool: Tool) =>
-    parametersOf(tool).every((one) => !one.required || !one.isId || knownId(situation, tool, one) !== undefined);
-  const tools =
-    latest
-      .map(takes)
-      .find((some) => some.length)
-      ?.filter(isKnown) ?? [];
-  return refersBack(text) ? tools : tools.filter((tool) => found.candidates.some((one) => one.tool === tool));
-}
 
 const narrowed = (tools: Tool[], keep: (tool: Tool) => boolean) => (tools.some(keep) ? tools.filter(keep) : tools);
 

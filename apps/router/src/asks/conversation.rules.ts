@@ -44,6 +44,8 @@ function idsOf({ tool: name = '', arguments: args = {}, result }: Step, revision
 
 /** The conversation once the steps have ended. An output may add an id, but never changes one that the user gave. */
 export function afterSteps(conversation: Conversation, steps: Step[], revision: Revision): Conversation {
+  const { at, turn, said, language } = conversation;
+  if (steps.some(({ tool }) => tool === 'reach.forget')) return { at, turn, said, language, ids: {} };
   let next = {
     ...conversation,
     writing: conversation.writing === conversation.turn ? undefined : conversation.writing,

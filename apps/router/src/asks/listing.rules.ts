@@ -1,6 +1,6 @@
 import { asText, type Tool } from '@reach/catalog';
 import { isObject, type Json, type JsonObject } from '@reach/contracts';
-import { termsOf } from '@reach/search';
+import { spellOut, termsOf } from '@reach/search';
 import type { Listing } from './decision.ts';
 import { faultOf, parametersOf } from './parameters.rules.ts';
 import { positionIn } from './speech.rules.ts';
@@ -51,11 +51,15 @@ export function itemMeant(text: string, { items }: Listing): JsonObject | undefi
   return best && scores.indexOf(best) === scores.lastIndexOf(best) ? items[scores.indexOf(best)] : undefined;
 }
 
-/** The tool's ids that the item holds. A plain `id` counts for `invoice_id` in a list of invoices. */
-export function idsFrom(item: JsonObject, { source }: Listing, tool: Tool): JsonObject {
+/** A plain `id` counts for `invoice_id` in a list of invoices. */
+export const isListedKind = (argument: string, { source }: Listing): boolean =>
+  source.includes(spellOut(argument).toLowerCase().split(' ')[0] ?? '');
+
+/** The tool's ids that the item holds. */
+export function idsFrom(item: JsonObject, listing: Listing, tool: Tool): JsonObject {
   return Object.fromEntries(
-    parametersOf(tool).flatMap(({ name, label, isId, pattern }) => {
-      const isItsKind = pattern !== undefined || source.includes(label.split(' ')[0] ?? '');
+    parametersOf(tool).flatMap(({ name, isId, pattern }) => {
+      const isItsKind = pattern !== undefined || isListedKind(name, listing);
       const value = Object.hasOwn(item, name) ? item[name] : isItsKind ? item.id : undefined;
       return isId && value !== undefined && !faultOf(tool, name, value) ? [[name, value]] : [];
     }),

@@ -79,25 +79,30 @@ function optionsIn(text: string, options: Json[]): Mention[] {
   );
 }
 
-/** A code may be written in lower case, or with spaces in it. */
-export function codesIn(text: string, pattern: RegExp): Mention[] {
+/** The ways in which each word may be read as a code: as it is, in capitals, or with the next words. */
+export function spellingsIn(text: string): (Span & { value: string })[][] {
   const tokens = tokensOf(text);
   return tokens.flatMap(({ from }, index) => {
-    const spans = tokens.slice(index, index + 3).map(({ to }) => ({ text: text.slice(from, to), from, to }));
-    const mentions = spans
-      .filter(looksLikeCode)
-      .flatMap((span) => [span.text, span.text.toUpperCase()].map((value) => ({ ...span, value })));
-    // A pattern that isn't anchored would take the neighbouring words too.
-    return (
-      mentions.find(({ value }) => pattern.test(value) && (!/\s/.test(value) || pattern.source.includes(' '))) ?? []
+    const spans = tokens
+      .slice(index, index + 3)
+      .map(({ to }) => ({ text: text.slice(from, to), from, to }))
+      .filter(looksLikeCode);
+    const spellings = spans.flatMap((span) =>
+      [...new Set([span.text, span.text.toUpperCase()])].map((value) => ({ ...span, value })),
     );
+    return spellings.length ? [spellings] : [];
   });
 }
+
+/** A pattern that isn't anchored would take the neighbouring words too, unless it has a space of its own. */
+export const fits = (value: string, pattern: RegExp): boolean =>
+  pattern.test(value) && (!/\s/.test(value) || pattern.source.includes(' '));
 
 /** The values that have the argument's own shape: one of its options, its pattern or its format. */
 export function byShape(text: string, { options, pattern, format }: Parameter): Mention[] {
   if (options) return optionsIn(text, options);
-  if (pattern) return codesIn(text, pattern);
+  if (pattern)
+    return spellingsIn(text).flatMap((spellings) => spellings.find(({ value }) => fits(value, pattern)) ?? []);
   const hint = FORMAT_HINTS[format ?? ''];
   return hint ? tokensOf(text).flatMap((span) => (hint.test(span.text) ? { ...span, value: span.text } : [])) : [];
 }

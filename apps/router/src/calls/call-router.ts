@@ -14,6 +14,7 @@ import { BackendNews, breakerIsOpen } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
 import { Pacer } from '../pacing/pacer.ts';
 import { RunStarter } from '../runs/run-starter.ts';
+import { RunStore } from '../runs/run.store.ts';
 import { routeCall } from './route.rules.ts';
 
 /** Finds a call's tool, checks its arguments, and lets it go on when its tenant has room. Asks and flows become runs. */
@@ -26,6 +27,7 @@ export class CallRouter {
     private readonly news: BackendNews,
     private readonly pacer: Pacer,
     private readonly runs: RunStarter,
+    private readonly runStore: RunStore,
   ) {}
 
   async route(request: CallRequest | AskRequest, trace: Trace): Promise<void> {
@@ -57,6 +59,9 @@ export class CallRouter {
 
     const tool = revision.tool(call.tool);
     if (tool.flow) return this.startFlow(tool, call, trace);
+    // Before it runs, so that no ask after its result still finds an id here.
+    if (tool.name === 'reach.forget' && !objectionToCaller(tool, call.caller))
+      await this.runStore.forgetConversations(call.caller);
     const objection =
       this.objectionTo(tool, call) ??
       (await this.pacer.pace(tool, call, (paced) => this.bus.send(AuthorizeCall, paced, trace)));

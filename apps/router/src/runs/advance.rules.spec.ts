@@ -58,14 +58,18 @@ it('any flow, with steps ending in any order, twice, or amid a cancellation, end
         heard.push({ ...step, status });
         run = tell(run, input);
         expect(tell(run, input)).toBe(run);
-        if (run.cancelled) expect(run.steps.slice(known).filter(isOpen)).toEqual([]);
+        expect(Boolean(run.cancelled) && run.steps.slice(known).some(isOpen)).toBe(false);
       }
 
       const { status, effects } = JSON.parse(run.event).data;
       const acted = heard.filter((step) => step.tool === 'write' && ['succeeded', 'unknown'].includes(step.status));
       expect(effects.map(({ name }) => name).toSorted()).toEqual(acted.map(({ name }) => name).toSorted());
       expect(status === 'unknown').toBe(heard.some((step) => step.status === 'unknown'));
-      if (acted.length) expect(['succeeded', 'partial', 'unknown']).toContain(status);
+      expect(
+        acted.length
+          ? ['succeeded', 'partial', 'unknown']
+          : ['succeeded', 'failed', 'rejected', 'cancelled', 'unknown'],
+      ).toContain(status);
       expect(tell(run, { kind: 'cancel' })).toBe(run);
     }),
     { numRuns: 300 },

@@ -27,9 +27,9 @@ export class RunsHandler {
   ) {}
 
   @On(endedFor('router'))
-  async ended({ request, kind, status, event }: Ended, trace: Trace): Promise<void> {
+  async ended({ request, kind, event }: Ended, trace: Trace): Promise<void> {
     const { id: step, origin } = request;
-    if (request.tool === 'reach.forget' && status === 'succeeded') await this.store.forgetConversations(request.caller);
+
     if (origin.parent?.service !== 'router') return;
     if (kind === 'result')
       return this.runner.tell(origin.parent.id, { kind: 'ended', step, result: stepResultOf(event) }, trace);
