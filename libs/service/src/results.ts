@@ -8,8 +8,7 @@ import { concernsPermission } from './interests/permission.rules.ts';
 
 // Most calls concern nobody else, and then cost no further message.
 const LISTENERS = [
-  // The router keeps the ids and the open question of a conversation, and must forget them too.
-  { event: endedFor('router'), concerns: ({ request }: Ended) => request.tool === 'reach.forget' },
+  { event: endedFor('router'), concerns: () => false },
   { event: endedFor('permission'), concerns: concernsPermission },
   { event: endedFor('memory'), concerns: concernsMemory },
   { event: endedFor('delivery'), concerns: concernsDelivery },
