@@ -1,3 +1,5 @@
+import type { RoutedCall } from '@reach/contracts';
+
 /** What one tenant is doing in this process. */
 export interface Load {
   /** Calls in the pacer's hands. */
@@ -17,6 +19,10 @@ const RECENT_MS = 3000;
 const BUSY = 0.5;
 
 export const hasBacklog = (load: Load, now: number): boolean => now - load.lastBacklogAt < RECENT_MS;
+
+/** Making room must not cost a call its deadline, so one that has used two thirds of its time goes at full speed. */
+export const canWait = ({ origin, deadline }: RoutedCall, now: number): boolean =>
+  origin.via === 'kafka' && now - origin.receivedAt < 2 * (deadline - now);
 
 export const isIdle = (load: Load, now: number): boolean => !load.waiting && now - load.lastCallAt >= RECENT_MS;
 

@@ -69,7 +69,7 @@ export class Pacer {
           return reachError('quota_exceeded', 'Too many calls are waiting for their turn.', { retry_after_ms: 1000 });
         held.push(slot);
       }
-      if (call.origin.via === 'kafka') await this.headroom.turn(call.caller.tenant, call.deadline);
+      await this.headroom.turn(call);
       if (this.endsInProcess || !this.signals.connected) {
         await sendOn(call);
         return undefined;
