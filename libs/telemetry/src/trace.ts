@@ -10,6 +10,7 @@ import {
 } from '@opentelemetry/api';
 import { traceIdOf } from '@reach/contracts';
 import { randomUUID } from 'node:crypto';
+import { redactPersonal } from './redaction.rules.ts';
 
 const TRACEPARENT = /^00-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 const KINDS = {
@@ -39,9 +40,17 @@ const remoteParent = (traceparent: string): Context =>
     isRemote: true,
   });
 
+const redacted = (value: Attributes[string]) =>
+  Array.isArray(value)
+    ? value.map((item) => redactPersonal(String(item)))
+    : typeof value === 'string'
+      ? redactPersonal(value)
+      : value;
+
 /**
  * A place in a request's trace. It is passed by hand, because batches mix requests and would confuse an ambient context.
  * With tracing off it only carries the trace id, for results, logs and backends.
+ * Names and attributes are redacted here, because ids and tool names are the caller's own text.
  */
 export class Trace {
   private constructor(
@@ -53,9 +62,22 @@ export class Trace {
   static start(name: string, parent: unknown, kind: keyof typeof KINDS = 'internal'): Trace {
     const known = typeof parent === 'string' && TRACEPARENT.test(parent) ? parent : undefined;
     if (!tracer) return new Trace(known ?? newTraceparent());
-    const span = tracer.startSpan(name, { kind: KINDS[kind] }, known ? remoteParent(known) : ROOT_CONTEXT);
+    const span = tracer.startSpan(
+      redactPersonal(name),
+      { kind: KINDS[kind] },
+      known ? remoteParent(known) : ROOT_CONTEXT,
+    );
     const { traceId, spanId, traceFlags } = span.spanContext();
     return new Trace(`00-${traceId}-${spanId}-0${traceFlags & 1}`, span);
+  }
+
+  /** For housekeeping that would only crowd the traces. */
+  static unrecorded(): Trace {
+    return new Trace(newTraceparent());
+  }
+
+  get isRecorded(): boolean {
+    return this.span?.isRecording() ?? false;
   }
 
   get id(): string {
@@ -63,11 +85,12 @@ export class Trace {
   }
 
   child(name: string, kind?: keyof typeof KINDS): Trace {
-    return tracer ? Trace.start(name, this.traceparent, kind) : this;
+    return this.span ? Trace.start(name, this.traceparent, kind) : this;
   }
 
   set(attributes: Attributes): this {
-    this.span?.setAttributes(attributes);
+    if (!this.isRecorded) return this;
+    for (const [name, value] of Object.entries(attributes)) this.span?.setAttributes({ [name]: redacted(value) });
     return this;
   }
 
