@@ -13,7 +13,7 @@ import {
   type Topics,
 } from '@reach/contracts';
 import { Interrupted, type Lifecycle } from '@reach/runtime';
-import { log, Trace } from '@reach/telemetry';
+import { log, metrics, Trace } from '@reach/telemetry';
 import type { IncomingRecord } from './broker.ts';
 import type { KafkaBroker } from './kafka/kafka-broker.ts';
 import { type Asking, OpenQuestions, type Reply, within } from './open-questions.ts';
@@ -102,6 +102,7 @@ export class Bus {
     const data: DeadLetter = { ...letter, trace_id: trace.id, record, payload };
     log.warn({ topic, reason: letter.reason, request_id: letter.request_id, trace_id: trace.id }, 'dead letter');
     trace.fail(letter.reason);
+    metrics.deadLetters.record({ topic, reason: letter.reason });
     const event = encodeEvent('reach.dead_letter', stringifyJson(record ?? data), data, Date.now());
     return this.publish(topic, letter.request_id, event, trace);
   }
@@ -127,6 +128,11 @@ export class Bus {
           ),
       },
     );
+  }
+
+  /** How many of the tenant's request records are unfinished. Undefined without a broker. */
+  async requestLag(tenant: string): Promise<number | undefined> {
+    return this.options.broker?.lagOf(this.topics.consumerGroup('requests'), this.topics.requests(tenant));
   }
 
   tenantOf({ topic }: IncomingRecord): string {
@@ -215,6 +221,10 @@ export class Bus {
     const parent = record.header('traceparent') ?? record.header('ce_traceparent');
     return Trace.start(`process ${record.topic}`, parent, 'consumer')
       .set(messagingAttributes('process', record.topic))
+      .set({
+        'messaging.destination.partition.id': `${record.partition}`,
+        'messaging.kafka.offset': Number(record.offset),
+      })
       .around(async (trace) => {
         if (record.unreadable)
           return this.deadLetter(deadLetters, { reason: 'too_large', message: record.unreadable }, trace, record);

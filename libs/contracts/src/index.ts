@@ -32,4 +32,5 @@ export * from './results.ts';
 export * from './revisions.ts';
 export * from './runs.ts';
 export * from './search.ts';
+export * from './status.ts';
 export * from './topics.ts';

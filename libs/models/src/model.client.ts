@@ -1,6 +1,6 @@
 import { AddressRefused, MissingSecret } from '@reach/catalog';
 import type { JsonObject, ModelSettings } from '@reach/contracts';
-import { log } from '@reach/telemetry';
+import { log, metrics, Trace } from '@reach/telemetry';
 import { type LanguageModel, PROVIDERS } from './providers.client.ts';
 
 type CallOptions = Parameters<LanguageModel['doGenerate']>[0];
@@ -19,6 +19,7 @@ export interface Prompt {
   /** By default the model's `timeout_ms`. */
   budgetMs?: number;
   maxOutputTokens?: number;
+  trace?: Trace;
 }
 
 export interface ModelAnswer {
@@ -28,6 +29,9 @@ export interface ModelAnswer {
   /** In and out. Zero if the server doesn't say. */
   tokens: number;
 }
+
+/** As the `gen_ai` conventions spell them. */
+const PROVIDER_NAMES: Record<string, string> = { gemini: 'gcp.gemini' };
 
 /** The message is fit for an agent. The provider's own words go to the log. */
 export class ModelFailed extends Error {}
@@ -55,11 +59,26 @@ export class Model {
   }
 
   /** One request, never repeated. Throws ModelFailed, also when the budget runs out. */
-  async generate({ system, user, tools, budgetMs, maxOutputTokens }: Prompt): Promise<ModelAnswer> {
+  async generate({
+    system,
+    user,
+    tools,
+    budgetMs,
+    maxOutputTokens,
+    trace = Trace.unrecorded(),
+  }: Prompt): Promise<ModelAnswer> {
     const { provider, model, url, options, temperature, timeout_ms, max_output_tokens } = this.settings;
     const { load, defaultUrl = '', optionsKey } = PROVIDERS[provider];
     const connect = await load();
     const abortSignal = AbortSignal.timeout(Math.max(0, Math.ceil(budgetMs ?? timeout_ms)));
+    const span = trace.child(`chat ${model}`, 'client').set({
+      'gen_ai.operation.name': 'chat',
+      'gen_ai.provider.name': PROVIDER_NAMES[provider] ?? provider,
+      'gen_ai.request.model': model,
+    });
+    const labels = { tenant: this.tenant, model };
+    const startedAt = performance.now();
+    let outcome = 'ok';
     let apiKey: string | undefined;
     try {
       apiKey = await this.keyOf();
@@ -80,10 +99,14 @@ export class Model {
         } as CallOptions['providerOptions'],
         abortSignal,
       });
+      const [input, output] = [usage.inputTokens.total ?? 0, usage.outputTokens.total ?? 0];
+      span.set({ 'gen_ai.usage.input_tokens': input, 'gen_ai.usage.output_tokens': output });
+      metrics.modelTokens.record({ ...labels, type: 'input' }, Math.max(0, input));
+      metrics.modelTokens.record({ ...labels, type: 'output' }, Math.max(0, output));
       return {
         text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''),
         calls: content.flatMap((part) => (part.type === 'tool-call' ? { name: part.toolName, input: part.input } : [])),
-        tokens: (usage.inputTokens.total ?? 0) + (usage.outputTokens.total ?? 0),
+        tokens: input + output,
       };
     } catch (error) {
       const failure = new ModelFailed(`The model ${abortSignal.aborted ? 'did not answer in time' : explain(error)}.`);
@@ -92,7 +115,12 @@ export class Model {
         { tenant: this.tenant, model, cause: (apiKey ? said.replaceAll(apiKey, '[key]') : said).slice(0, 500) },
         failure.message,
       );
+      outcome = 'failed';
+      span.fail(abortSignal.aborted ? 'timeout' : 'model_failed');
       throw failure;
+    } finally {
+      metrics.modelSeconds.record({ ...labels, outcome }, (performance.now() - startedAt) / 1000);
+      span.end();
     }
   }
 }

@@ -5,6 +5,7 @@ import type { Trace } from '@reach/telemetry';
 import { concernsDelivery } from './interests/delivery.rules.ts';
 import { concernsMemory } from './interests/memory.rules.ts';
 import { concernsPermission } from './interests/permission.rules.ts';
+import { measure } from './measure.ts';
 
 // Most calls concern nobody else, and then cost no further message.
 const LISTENERS = [
@@ -35,6 +36,7 @@ export class Results {
     const { request } = ended;
     await this.publish(request, ended.event, trace);
     const revision = await this.catalog.of(request);
+    measure(ended, revision, trace);
     const { parent } = request.origin;
     const listeners = LISTENERS.filter(
       ({ event, concerns }) => event.service === parent?.service || concerns(ended, revision),

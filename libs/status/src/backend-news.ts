@@ -1,5 +1,5 @@
 import { breakerOf, type Tool } from '@reach/catalog';
-import { reachError, type ReachError } from '@reach/contracts';
+import { type BackendOutage, reachError, type ReachError } from '@reach/contracts';
 import type { Signals } from '@reach/counters';
 
 export interface Announcement {
@@ -43,6 +43,16 @@ export class BackendNews {
   /** False while the breaker is open, or no endpoint passes its health probe. */
   isHealthy(tool: Tool): boolean {
     return !this.openForMs(tool) && !this.downForMs(`${tool.revision.tenant}/${tool.manifest.backend}`);
+  }
+
+  /** What is down now, for all tenants. */
+  outages(): (BackendOutage & { tenant: string })[] {
+    return [...this.downUntil.keys()]
+      .filter((subject) => this.downForMs(subject))
+      .map((subject) => {
+        const [tenant = '', ...path] = subject.split('/');
+        return { tenant, kind: path.length > 1 ? 'breaker' : 'probe', name: path.join('/') };
+      });
   }
 
   private downForMs(subject: string): number {

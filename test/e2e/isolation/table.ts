@@ -77,6 +77,7 @@ export const ROUTES = {
   'GET /v1/disabled': reads('/v1/disabled', { ...admin, shows: /^{"disabled":\[{[^}]*marmalade[^}]*}\]/ }),
   'PUT /v1/disabled/:kind/:name': changes('/v1/disabled/tool/guarded', {}, admin),
   'DELETE /v1/disabled/:kind/:name': changes('/v1/disabled/tool/spare', undefined, admin),
+  'GET /v1/status': reads('/v1/status', admin),
   'GET /v1/unresolved': reads('/v1/unresolved', admin),
   'POST /v1/resolutions': changes(
     '/v1/resolutions',

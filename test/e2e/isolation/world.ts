@@ -33,7 +33,10 @@ function filesOf(tenant: string, url: string) {
   return {
     ...tenantFiles({
       tenant,
-      backends: { main: httpBackend(`${url}/${word}`) },
+      backends: {
+        main: httpBackend(`${url}/${word}`),
+        [word]: httpBackend(`${url}/down`, { health: { path: '/down', every_ms: 1000 } }),
+      },
       tools,
       roles: {
         user: { scopes: ['use', 'reach.memory', 'reach.notify'] },
@@ -56,6 +59,7 @@ export async function startWorld() {
     if (url.includes('lost')) return answer(response, 500, MARK);
     return { note: url.includes('long') ? `${MARK} `.repeat(30_000) : MARK };
   });
+  backend.on('down', (_, response) => answer(response, 503));
   const reach = await startInstallation(
     { ...filesOf('acme', backend.url), ...filesOf('globex', backend.url) },
     {

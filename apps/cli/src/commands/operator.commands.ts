@@ -23,8 +23,8 @@ export function addOperatorCommands(program: Command): void {
       (await load()).enable(what, name, options),
     );
 
-  command('status', 'list what is disabled, and the writes that are still unknown').action(
-    async (options: ConnectionOptions) => (await load()).status(options),
+  command('status', 'show lag, outages, unknown writes, approvals, stop-losses and quotas').action(
+    async (options: ConnectionOptions) => (await import('./status.ts')).status(options),
   );
 
   command('resolve', 'record what became of a write that ended unknown')

@@ -19,6 +19,7 @@ import { Health, log, type SpanProcessor, startTracing } from '@reach/telemetry'
 import { publishWorkspace, type Workspace } from '@reach/workspace';
 import type { AddressInfo } from 'node:net';
 import { HealthController } from './health.controller.ts';
+import { startMetrics } from './metrics.ts';
 import { type Host, OwnServers } from './own-servers.ts';
 import { MODULES } from './services.ts';
 
@@ -105,9 +106,12 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
   await ownServers.refresh();
   const secrets = new Secrets(options.secrets);
   const callbacks = new CallbackUrls(key, options.publicUrl);
+  const news = new BackendNews(signals);
+  const metrics = await startMetrics(options.host, { services, bus, broker, catalog, database, health, news });
+  if (metrics) addresses.ownPorts.add(metrics.address.port);
   const shared = new Map<InjectionToken, unknown>([
     [AddressRule, addresses],
-    [BackendNews, new BackendNews(signals)],
+    [BackendNews, news],
     [Bus, bus],
     [CallbackUrls, callbacks],
     [Catalog, catalog],
@@ -149,7 +153,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
   const listening = http.getInstance().server.address() as AddressInfo;
   const url = await app.getUrl();
   addresses.ownPorts.add(listening.port);
-  if (broker) ownServers.follow(listening, lifecycle);
+  if (broker) ownServers.follow(listening, [listening.port, ...(metrics ? [metrics.address.port] : [])], lifecycle);
   if (!broker) callbacks.publicUrl ??= url;
   await app.startAllMicroservices();
 
@@ -161,6 +165,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     },
     async stop() {
       lifecycle.stop();
+      metrics?.close();
       await http.close();
       await embedder.close();
       await lifecycle.drained();

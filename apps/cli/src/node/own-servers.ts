@@ -53,10 +53,13 @@ export class OwnServers {
     this.apply();
   }
 
-  follow({ address, port }: AddressInfo, lifecycle: Lifecycle): void {
+  follow({ address }: AddressInfo, ports: number[], lifecycle: Lifecycle): void {
     const announce = () => {
       const ips = address === '0.0.0.0' || address === '::' ? localAddresses() : [address];
-      this.signals.broadcast(CHANNEL, { id: this.id, servers: ips.map((ip) => ({ ip, port })) });
+      this.signals.broadcast(CHANNEL, {
+        id: this.id,
+        servers: ips.flatMap((ip) => ports.map((port) => ({ ip, port }))),
+      });
     };
     this.signals.listen<{ id: string; servers: Server[] }>(CHANNEL, ({ id, servers }) => {
       const isNew = !this.processes.has(id);

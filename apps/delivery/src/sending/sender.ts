@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type Directory, missingAddress } from '@reach/catalog';
 import { type ChannelSettings, reachError, type ReachError, SECOND_MS } from '@reach/contracts';
 import { Lifecycle } from '@reach/runtime';
-import { log, Trace } from '@reach/telemetry';
+import { log, metrics, Trace } from '@reach/telemetry';
 import type { Means, Outgoing } from '../channels/channel.ts';
 import { channelFor } from '../channels/channels.ts';
 import { errorOf } from '../channels/failure.rules.ts';
@@ -101,6 +101,7 @@ export class Sender {
           return { error: errorOf(thrown) };
         },
       );
+    metrics.deliveries.record({ tenant, channel, outcome: 'error' in ending ? 'failed' : 'ok' });
     return this.lifecycle.persist(() => this.store.change(id, (latest) => record(released(latest), ending), message));
   }
 }

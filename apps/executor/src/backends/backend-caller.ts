@@ -3,7 +3,7 @@ import { asText, invalidArguments, Switches, tuningOf } from '@reach/catalog';
 import { deadlineExceeded, type Outcome, type ReachError, reachError } from '@reach/contracts';
 import { Interrupted, Lifecycle } from '@reach/runtime';
 import { breakerIsOpen } from '@reach/status';
-import type { Trace } from '@reach/telemetry';
+import { metrics, type Trace } from '@reach/telemetry';
 import type { BackendRequest } from '../adapters/adapter.ts';
 import type { AttemptRecord, Run } from '../calls/outcome.ts';
 import { Admission } from './admission.ts';
@@ -136,7 +136,13 @@ export class BackendCaller {
     const record = recordOf(endpoint, result, verdict, ms);
     run.attempts.push(record);
     endpoint.noteAttempt(verdict.sign, verdict.sent, ms, Date.now());
-    trace.set({ 'reach.backend': backend.name, 'http.response.status_code': record.status });
+    const outcome = verdict.sign === 'good' || verdict.sign === 'neutral' ? 'ok' : 'failed';
+    metrics.attemptSeconds.record({ tenant: backend.tenant, backend: backend.name, outcome }, ms / 1000);
+    trace.set({
+      'reach.backend': backend.name,
+      'reach.attempt': run.attempts.length,
+      'http.response.status_code': record.status,
+    });
     if ('error' in verdict.outcome) trace.fail(verdict.outcome.error.type);
     trace.end();
     return verdict;

@@ -51,7 +51,12 @@ export class ExecuteHandler {
     const { call, tool } = entry;
     const standing = await parent
       .child(`execute_tool ${tool.name}`)
-      .set({ 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': tool.name, 'gen_ai.tool.call.id': call.id })
+      .set({
+        'gen_ai.operation.name': 'execute_tool',
+        'gen_ai.tool.name': tool.name,
+        'gen_ai.tool.call.id': call.id,
+        'reach.write': tool.isWrite,
+      })
       .around((trace) =>
         // An approval works once, for a read too.
         tool.isWrite || tool.manifest.long_running || call.approval

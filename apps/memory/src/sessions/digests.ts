@@ -60,6 +60,7 @@ export class Digests {
     const events = session.undigested.map(({ text }) => text).join('\n');
     try {
       const { text, tokens } = await model.generate({
+        trace,
         system: instructionsFor(Math.round(budget / 2)),
         user: `Summary so far:\n${session.digest ?? '(none)'}\n\nNew events:\n${events}`,
       });

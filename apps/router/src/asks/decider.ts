@@ -65,6 +65,7 @@ export class Decider {
 
     const stored = session === undefined || origin.parent ? undefined : await this.store.conversationOf(request);
     const [recalled, found] = await Promise.all([this.recall(request, stored, trace), this.find(request, revision)]);
+    trace.set({ 'reach.match': found.match, 'reach.search_degraded': found.degraded });
     const hasLapsed =
       recalled?.archived || (stored && origin.receivedAt - stored.at > revision.settings.memory.session_idle_ms);
     const conversation = hasLapsed ? undefined : stored;

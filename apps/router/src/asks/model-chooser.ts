@@ -38,7 +38,7 @@ export class ModelChooser {
     try {
       const { refusal } = await this.bus.ask(CheckModelTokens, spender, trace, QUOTA_WITHIN_MS);
       if (refusal) throw new ModelFailed(refusal.message);
-      return { move: await this.converse(consulting, exchanges), exchanges, notices: [] };
+      return { move: await this.converse(consulting, exchanges, trace), exchanges, notices: [] };
     } catch (error) {
       if (!(error instanceof ModelFailed || error instanceof Unavailable)) throw error;
       return {
@@ -47,7 +47,6 @@ export class ModelChooser {
       };
     } finally {
       const tokens = exchanges.reduce((sum, exchange) => sum + exchange.tokens, 0);
-      trace.set({ 'gen_ai.request.model': consulting.model.settings.model, 'reach.model_tokens': tokens });
       if (tokens) await this.bus.send(ChargeModelTokens, { ...spender, id: crypto.randomUUID(), tokens }, trace);
     }
   }
@@ -55,6 +54,7 @@ export class ModelChooser {
   private async converse(
     { model, candidates, situation, briefing }: Consulting,
     exchanges: Consultation['exchanges'],
+    trace: Trace,
   ): Promise<Move> {
     const { provider } = model.settings;
     const dialect = provider === 'openai-compatible' ? 'openai' : provider;
@@ -66,7 +66,7 @@ export class ModelChooser {
       const exchange = { prompt: promptFor({ ...briefing, mistakes }, false), answer: '', tokens: 0 };
       exchanges.push(exchange);
       const prompt = { system: SYSTEM_PROMPT, user, tools: tools.length ? tools : undefined };
-      const answer = await model.generate({ ...prompt, budgetMs: until - Date.now() });
+      const answer = await model.generate({ ...prompt, budgetMs: until - Date.now(), trace });
       exchange.answer = stringifyJson({ text: answer.text, calls: answer.calls });
       exchange.tokens = answer.tokens || countTokens(stringifyJson(prompt) + exchange.answer);
 

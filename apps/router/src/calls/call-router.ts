@@ -46,18 +46,20 @@ export class CallRouter {
       return this.runs.start(
         { ...request, revision: revision.id },
         revision,
-        trace.set({ 'reach.tenant': tenant, 'reach.agent': agent }),
+        trace.set({ 'reach.tenant': tenant, 'reach.agent': agent, 'reach.request_id': request.id }),
       );
     const call = routeCall(request, revision);
     trace.set({
       'reach.tenant': tenant,
       'reach.agent': agent,
+      'reach.request_id': call.id,
       'gen_ai.tool.call.id': call.id,
       'gen_ai.tool.name': call.tool,
     });
     if ('refusal' in call) return this.settle(call, trace);
 
     const tool = revision.tool(call.tool);
+    trace.set({ 'reach.write': tool.isWrite });
     if (tool.flow) return this.startFlow(tool, call, trace);
     // Before it runs, so that no ask after its result still finds an id here.
     if (tool.name === 'reach.forget' && !objectionToCaller(tool, call.caller))

@@ -5,6 +5,7 @@ import { DAY_MS, requestKey, RouteAsk, RouteCall, type RunStatus, WithdrawCall }
 import { Lifecycle } from '@reach/runtime';
 import type { Trace } from '@reach/telemetry';
 import { Decider } from '../asks/decider.ts';
+import { measureDecision } from '../asks/measure.ts';
 import { redactText, secretsIn } from '../trails/redaction.rules.ts';
 import { RouteStore } from '../trails/route.store.ts';
 import { advance } from './advance.rules.ts';
@@ -88,7 +89,9 @@ export class Runner {
   }
 
   private async decide(run: Run, revision: Revision, trace: Trace): Promise<void> {
-    const decision = await trace.child('router.decide').around((hop) => this.decider.decide(run, revision, hop));
+    const decision = await trace
+      .child('router.decide')
+      .around(async (hop) => measureDecision(await this.decider.decide(run, revision, hop), revision, hop));
     const chores = await this.apply(requestKey(run.request), { kind: 'decided', round: run.rounds.length, decision });
     if (!chores) return;
     const { route } = decision;

@@ -3,6 +3,7 @@ import { DEFAULT_SEARCH_LIMIT, objectionToCaller, type Revision, Switches, type 
 import type { Caller } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 import { BackendNews } from '@reach/status';
+import { metrics } from '@reach/telemetry';
 import type { Found } from './found.ts';
 import { Meanings } from './meanings.ts';
 import { ToolIndex } from './ranking/tool-index.ts';
@@ -23,13 +24,17 @@ export class ToolFinder {
   ) {}
 
   async find(revision: Revision, caller: Caller, text: string, limit = DEFAULT_SEARCH_LIMIT): Promise<Found> {
-    return (await indexOf(revision)).search(text, {
+    const found = await (
+      await indexOf(revision)
+    ).search(text, {
       limit,
       accepts: (tool) => isFoundBy(text, tool) && this.isOffered(tool, caller) && this.news.isHealthy(tool),
       scopes: revision.scopesOf(caller),
       minScore: revision.settings.search.min_score,
       model: this.meanings.modelFor(revision),
     });
+    metrics.searches.record({ tenant: revision.tenant, match: found.match, degraded: `${found.degraded}` });
+    return found;
   }
 
   /** Whether the caller may use the tool, and no operator has disabled it. */

@@ -1,25 +1,14 @@
 import { asText, redact, REDACTED, type Revision } from '@reach/catalog';
 import { isObject, type Json, type JsonObject, stringifyJson } from '@reach/contracts';
+import { redactPersonal } from '@reach/telemetry';
 import type { Run } from '../runs/run.ts';
 
 const MIN_SECRET_LENGTH = 3;
 
-// Each begins at a boundary and is bounded, so that a long text takes linear time.
-const PERSONAL: [RegExp, string][] = [
-  [/(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){1,5}/g, '[email]'],
-  [/\beyJ[\w-]{4,4000}\.[\w.-]{4,4000}|\b(sk|pk|ghp|xox[abp])[-_][\w-]{16,200}/g, '[token]'],
-  [/(?<![\w-])(\d{17}[\dXx]|\d{4}([ -]?\d{3,6}){3})(?![\w-])/g, '[number]'],
-  [/(?<![\w-])(\+\d[\d ()-]{7,17}\d|1[3-9]\d{9}|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4})(?![\w-])/g, '[phone]'],
-  [
-    /(?<=\b(?:password|passphrase|secret|api[ _]key|pin)(?: is |\s?[:=]\s?)|密码[是为:：]\s?)[^\s"\\]{1,200}/gi,
-    REDACTED,
-  ],
-];
-
 /** A text without the given secrets, addresses, phone and card numbers, and keys. */
 export function redactText(text: string, secrets: string[] = []): string {
   const withoutSecrets = secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
-  return PERSONAL.reduce((rest, [pattern, label]) => rest.replace(pattern, label), withoutSecrets);
+  return redactPersonal(withoutSecrets);
 }
 
 function hiddenIn(value: Json, shown: Json | undefined): string[] {

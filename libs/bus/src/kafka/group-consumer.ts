@@ -48,7 +48,7 @@ export class GroupConsumer {
   constructor(
     kafka: Kafka,
     readonly topics: string[],
-    private readonly subscription: Subscription,
+    readonly subscription: Subscription,
     private readonly lifecycle: Lifecycle,
   ) {
     this.consumer = kafka.consumer({

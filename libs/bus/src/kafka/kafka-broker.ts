@@ -83,6 +83,30 @@ export class KafkaBroker {
     await Promise.all(topics.map((topic) => this.topicAdmin.ensure(topic)));
   }
 
+  /** Records after the group's committed offsets. */
+  async lagOf(groupId: string, topic: string): Promise<number> {
+    const [ends, [committed]] = await Promise.all([
+      this.admin.fetchTopicOffsets(topic),
+      this.admin.fetchOffsets({ groupId, topics: [topic] }),
+    ]);
+    const offsets = new Map(committed?.partitions.map(({ partition, offset }) => [partition, Number(offset)]));
+    return ends.reduce(
+      (sum, { partition, low, high }) =>
+        sum + Math.max(0, Number(high) - Math.max(Number(low), offsets.get(partition) ?? 0)),
+      0,
+    );
+  }
+
+  /** Of each topic whose offsets this process commits. */
+  ownLags(): Promise<{ group: string; topic: string; lag: number }[]> {
+    const committing = [...this.consumers].filter(([, { subscription }]) => !subscription.newOnly);
+    return Promise.all(
+      committing.flatMap(([group, { topics }]) =>
+        topics.map(async (topic) => ({ group, topic, lag: await this.lagOf(group, topic) })),
+      ),
+    );
+  }
+
   /** Resolves when all in-sync replicas have the record. Throws Unavailable if that is worth trying again. */
   async produce(record: OutgoingRecord): Promise<void> {
     await this.topicAdmin.ensure(record.topic).catch((error: unknown) => Promise.reject(this.outage.begin(error)));

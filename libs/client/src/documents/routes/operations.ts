@@ -7,6 +7,7 @@ import {
   ResolveBody,
   Result,
   Switch,
+  TenantStatus,
   UserErasure,
 } from '@reach/contracts';
 import { z } from 'zod';
@@ -24,6 +25,7 @@ export const operations: Routes = {
     body: z.unknown(),
   },
   ...needing(ADMIN_SCOPE, {
+    'GET /v1/status': { summary: 'Show the backends that are down, and the lag', answer: TenantStatus },
     'GET /v1/disabled': { summary: 'List what is turned off', answer: z.object({ disabled: z.array(Disabled) }) },
     'PUT /v1/disabled/{kind}/{name}': {
       summary: 'Turn a tool, backend or agent off',
