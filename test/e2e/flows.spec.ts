@@ -38,6 +38,7 @@ beforeAll(async () => {
         ...['left', 'right', 'extra', 'broken', 'slow'].map((name) => readTool(name)),
         ...['pay', 'note', 'silent'].map((name) => writeTool(name)),
         writeTool('payout', { risk_level: 'high' }),
+        writeTool('close', { risk_level: 'high', approval: { by: 'requester' } }),
         readTool('vault', { auth_scopes: ['vault'] }),
         readTool('stock', { ...stock, ...takes({ sku: { type: 'string', pattern: '^S-[0-9]+$' } }) }),
       ],
@@ -72,6 +73,7 @@ beforeAll(async () => {
         send: { tool: 'silent', on_failure: 'continue' },
         note: { tool: 'note', after: ['send'], arguments: n },
       }),
+      flow('launder', 'write', { close: { tool: 'close', agent: 'other' } }),
       flow('peek', 'read', { vault: { tool: 'vault' } }),
       flow('borrow', 'read', { vault: { tool: 'vault', agent: 'console' } }),
       flow('delegate', 'read', {
@@ -154,7 +156,7 @@ it('is unknown when a step is, and is resolved with it', async () => {
 it('checks its own scopes and arguments, and lends a step no scope', async () => {
   expect((await reach.call('diamond', { n: 1 }, { as: { agent: 'storekeeper' } })).error.type).toBe('forbidden');
   expect((await reach.call('diamond', { n: 'one' })).error.type).toBe('invalid_arguments');
-  for (const name of ['peek', 'borrow'])
+  for (const name of ['peek', 'borrow', 'launder'])
     expect(await reach.call(name, { n: 1 })).toMatchObject({ status: 'rejected', error: { type: 'forbidden' } });
   expect(backend.hits('vault')).toEqual([]);
 });
