@@ -15,6 +15,11 @@ async function run(folder, command, ...args) {
   return stdout;
 }
 
+const IMPORTS_CLIENT = `import { ReachClient } from 'agent-reach/client';
+  import { readFileSync } from 'node:fs';
+  console.log(ReachClient.name, readFileSync('node_modules/agent-reach/dist/types/libs/client/src/index.d.ts', 'utf8'));`;
+const importClient = (folder) => run(folder, process.execPath, '--input-type=module', '-e', IMPORTS_CLIENT);
+
 async function projectWith(source) {
   const folder = await scratchFolder();
   folders.push(folder);
@@ -36,6 +41,7 @@ it(
     const folder = await projectWith(async (folder) => [...(await packed(folder)), `${OLD_NODE}@20`]);
     const reach = 'node_modules/.bin/reach';
     expect(await run(folder, process.execPath, reach, 'demo')).toContain("The shop's own books");
+    expect(await importClient(folder)).toMatch(/^ReachClient .*connectKafka/s);
     const old = await exec(join(folder, 'node_modules', OLD_NODE, 'bin/node'), [reach, 'demo'], { cwd: folder });
     expect([old.code, old.stderr]).toEqual([
       1,
@@ -51,6 +57,7 @@ it(
     const commit = (await run(ROOT, 'git', 'rev-parse', 'HEAD')).trim();
     const folder = await projectWith(async () => [`git+${pathToFileURL(ROOT).href}#${commit}`]);
     expect(await run(folder, process.execPath, 'node_modules/.bin/reach', 'demo')).toContain("The shop's own books");
+    expect(await importClient(folder)).toMatch(/^ReachClient .*connectKafka/s);
   },
   INSTALL_MS,
 );
