@@ -1,6 +1,6 @@
 import { MIB } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
-import { Agent, type Dispatcher, fetch as fetchWith } from 'undici';
+import type { Dispatcher } from 'undici';
 import type { AddressRule } from '../address.rules.ts';
 import { guardedPool } from './guarded-pool.client.ts';
 
@@ -17,7 +17,10 @@ export interface FetchGuards {
   onSending?: () => void;
 }
 
-const agentOf = oncePer((rule: AddressRule) => new Agent({ factory: (origin) => guardedPool(new URL(origin), rule) }));
+const agentOf = oncePer(async (rule: AddressRule) => {
+  const undici = await import('undici');
+  return new undici.Agent({ factory: (origin) => guardedPool(undici, new URL(origin), rule) });
+});
 
 function limitedTo(maxBytes: number): TransformStream<Uint8Array, Uint8Array> {
   let bytes = 0;
@@ -46,8 +49,8 @@ const announcing =
  * It rejects with the cause itself, such as AddressRefused, where `fetch` says only that it failed.
  */
 export function guardedFetch(rule: AddressRule, { maxBytes = 16 * MIB, onSending }: FetchGuards = {}): typeof fetch {
-  const dispatcher = onSending ? agentOf(rule).compose(announcing(onSending)) : agentOf(rule);
   return async (input, init) => {
+    const [{ fetch: fetchWith }, agent] = await Promise.all([import('undici'), agentOf(rule)]);
     // Node's own Request and Response are not those of the undici package.
     const request = new Request(input, init);
     const { body, status, statusText, headers } = await fetchWith(request.url, {
@@ -56,7 +59,7 @@ export function guardedFetch(rule: AddressRule, { maxBytes = 16 * MIB, onSending
       body: request.body && (await request.arrayBuffer()),
       signal: init?.signal ?? request.signal,
       redirect: 'manual',
-      dispatcher,
+      dispatcher: onSending ? agent.compose(announcing(onSending)) : agent,
     }).catch((error: Error) => {
       throw error.cause instanceof Error ? error.cause : error;
     });
