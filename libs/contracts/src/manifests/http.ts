@@ -53,6 +53,7 @@ export type BodyField = z.infer<typeof BodyField>;
 const Body = z.strictObject({
   type: MediaType.default('application/json'),
   argument: z.string().optional().describe('The argument that is the whole body; the others then go in the query'),
+  clear: z.string().optional().describe('In a JSON body: the argument that lists the fields to send as null'),
   fields: z.record(z.string(), BodyField).optional().describe('How the fields of a form or multipart body are written'),
 });
 export type HttpBody = z.infer<typeof Body>;

@@ -1,5 +1,5 @@
-import { pathOf, type Tool } from '@reach/catalog';
-import { bodyKindOf, type HttpBinding, type HttpBody, isSettable, takesBody } from '@reach/contracts';
+import { pathOf, type Tool, valueAt } from '@reach/catalog';
+import { bodyKindOf, escapePointer, type HttpBinding, type HttpBody, isSettable, takesBody } from '@reach/contracts';
 import type { Place } from '../finding.ts';
 import { checkArgumentsExist } from './subject.ts';
 
@@ -21,11 +21,19 @@ function checkParameters(tool: Tool, { parameters = {}, headers = {} }: HttpBind
     place.error(['http', 'headers', name], `http.headers: no header "${name}" can be set`);
 }
 
-function checkBody(tool: Tool, { type, argument, fields }: HttpBody, place: Place): void {
+function checkBody(tool: Tool, { type, argument, clear, fields }: HttpBody, place: Place): void {
   const kind = bodyKindOf(type);
   if (argument !== undefined) checkArgumentsExist(tool, [argument], place, ['http', 'body', 'argument'], true);
   else if (kind === 'raw')
     place.error(['http', 'body'], `http.body: a body of type ${type} needs an argument to hold it`);
+  if (clear !== undefined) {
+    const path = ['http', 'body', 'clear'];
+    checkArgumentsExist(tool, [clear], place, path, true);
+    if (kind !== 'json') place.error(path, 'http.body.clear: only a JSON body can hold a null');
+    // Without the list, a caller could clear fields that the tool doesn't offer.
+    if (!Array.isArray(valueAt(tool.inputSchema, `/properties/${escapePointer(clear)}/items/enum`)))
+      place.error(path, `http.body.clear: "${clear}" must be a list whose items have an enum of the fields`);
+  }
   if (fields && kind !== 'form' && kind !== 'multipart')
     place.error(['http', 'body', 'fields'], 'http.body.fields: only a form or a multipart body has fields');
   for (const [name, { file }] of Object.entries(fields ?? {})) {

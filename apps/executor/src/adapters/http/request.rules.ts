@@ -1,5 +1,5 @@
-import { parametersOf, pathOf, type Tool } from '@reach/catalog';
-import { type HttpBinding, type HttpBody, type Json, takesBody } from '@reach/contracts';
+import { asText, parametersOf, pathOf, type Tool } from '@reach/catalog';
+import { type HttpBinding, type HttpBody, isObject, type Json, takesBody } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 import type { BackendRequest } from '../adapter.ts';
 import { encodeBody } from './body.rules.ts';
@@ -32,6 +32,12 @@ const planOf = oncePer((tool: Tool) => {
   };
 });
 
+/** A null argument means an absent one, so the fields to clear come by name. A value, which may be injected, wins. */
+function withNulls(given: Json | undefined, names: Json | undefined): Json | undefined {
+  if (!Array.isArray(names) || !names.length || !(given === undefined || isObject(given))) return given;
+  return { ...Object.fromEntries(names.map((name) => [asText(name), null])), ...given };
+}
+
 /** Each argument goes where `parameters` says. The others make the body, or go in the query if they don't. */
 export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUrl }: BackendRequest): HttpRequest {
   const plan = planOf(tool);
@@ -44,7 +50,7 @@ export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUr
   const fields: [string, Json][] = [];
 
   for (const [argument, value] of Object.entries(args)) {
-    if (template.names.includes(argument) || argument === body?.argument) continue;
+    if (template.names.includes(argument) || argument === body?.argument || argument === body?.clear) continue;
     const parameter = parameters.get(argument);
     const name = parameter?.name ?? argument;
     if (!parameter && body && body.argument === undefined) fields.push([argument, value]);
@@ -62,7 +68,8 @@ export function buildRequest({ tool, arguments: args, idempotencyKey, callbackUr
   });
   const search = query.flat().join('&');
   const path = search ? `${location}?${search}` : location;
-  const value = body?.argument === undefined ? Object.fromEntries(fields) : args[body.argument];
+  const given = body?.argument === undefined ? Object.fromEntries(fields) : args[body.argument];
+  const value = body?.clear === undefined ? given : withNulls(given, args[body.clear]);
   if (!body || value === undefined || (plan.skipsEmptyBody && !fields.length)) return { method, headers, path };
   const { type, content } = encodeBody(value, body);
   headers['content-type'] = type;

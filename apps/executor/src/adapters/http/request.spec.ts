@@ -117,3 +117,10 @@ it('returns bytes that are no text as base64', () => {
   expect(readBody(Buffer.from([255, 0]), 'image/png').body).toEqual({ content_type: 'image/png', base64: '/wA=' });
   expect(readBody(Buffer.from('a,b'), 'application/octet-stream').body).toBe('a,b');
 });
+
+it('clears named fields in a body that is one argument, but none that has a value', () => {
+  const body = { argument: 'body', clear: 'clear' };
+  expect(post(body, { clear: ['a'] })).toMatchObject({ path: '/', body: '{"a":null}' });
+  expect(post(body, { body: { a: 1 }, clear: ['a', 'b'] }).body).toBe('{"a":1,"b":null}');
+  expect(post(body, { clear: [] }).body).toBeUndefined();
+});

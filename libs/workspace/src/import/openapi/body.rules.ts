@@ -1,4 +1,5 @@
 import { type BodyField, bodyKindOf, type HttpBody, type Json, type JsonObject, takesBody } from '@reach/contracts';
+import { clearableFields, clearingArgument } from './clear.rules.ts';
 import { type Documents, listIn, objectIn, textIn } from './documents.ts';
 import { clip, typesOf } from './keywords.rules.ts';
 import { merged } from './merge.rules.ts';
@@ -91,7 +92,6 @@ export function readBody(
   const files = new Set<string>();
   const source = kind === 'multipart' ? withFiles(documents, media.schema, files) : merged(documents, media.schema);
   const fields = kind === 'form' || kind === 'multipart' ? fieldsOf(media, kind === 'multipart', files) : undefined;
-  const binding = { type, ...(fields && { fields }) };
   let schema = schemas.convert(kind === 'raw' ? {} : source);
   if (kind === 'raw') {
     const isText = /^text\/|xml|yaml|ndjson|graphql/i.test(type) && !isFile(source);
@@ -102,6 +102,14 @@ export function readBody(
   const required = listIn(schema.required)
     .map(textIn)
     .filter((name) => !omit.includes(name));
+  const isUpdate = method === 'PATCH' || method === 'PUT';
+  const clearable = isUpdate
+    ? clearableFields(documents, type, source, schema).filter((name) => !omit.includes(name))
+    : [];
+  let clear = 'clear_fields';
+  while (taken.has(clear) || properties.some(([name]) => name === clear)) clear = `request_${clear}`;
+  const clearing: [string, Argument][] = clearable.length ? [[clear, clearingArgument(clearable)]] : [];
+  const binding = { type, ...(fields && { fields }), ...(clearable.length > 0 && { clear }) };
   const isRequired = body.required === true;
   const isPlain =
     (schema.properties !== undefined || schema.additionalProperties === false) &&
@@ -114,7 +122,7 @@ export function readBody(
       name,
       { schema: objectIn(one), required: required.includes(name) },
     ]);
-    return { binding, arguments: new Map(spread) };
+    return { binding, arguments: new Map([...spread, ...clearing]) };
   }
 
   let argument = 'body';
@@ -127,6 +135,6 @@ export function readBody(
   };
   return {
     binding: { ...binding, argument },
-    arguments: new Map([[argument, { schema: whole, required: isRequired }]]),
+    arguments: new Map([[argument, { schema: whole, required: isRequired }], ...clearing]),
   };
 }

@@ -303,3 +303,22 @@ it('imports or skips an operation, whatever nonsense it holds', () => {
     { numRuns: 100 },
   );
 });
+
+it.each([
+  ['application/json', ['phone', 'boss', 'tag']],
+  ['application/merge-patch+json', ['name', 'phone', 'boss', 'tag']],
+  ['application/x-www-form-urlencoded', undefined],
+])('offers to clear the fields of an update in %s that take a null', async (type, fields) => {
+  const nullable = { type: ['string', 'null'] };
+  const properties = {
+    id: nullable,
+    name: { type: 'string' },
+    phone: ref('Phone'),
+    boss: { oneOf: [{ type: 'null' }, { type: 'integer' }] },
+    tag: nullable,
+  };
+  const requestBody = json({ type: 'object', required: ['id'], properties }, type);
+  const schemas = { Phone: { type: 'string', nullable: true } };
+  const tool = await toolFor({ requestBody }, { method: 'patch', schemas });
+  expect(tool.input_schema.properties.clear_fields?.items.enum).toEqual(fields);
+});
