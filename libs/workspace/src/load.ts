@@ -32,7 +32,7 @@ async function loadTenant(tenant: string, path: string, options: LoadOptions, fi
   await runChecks(subject);
   if (options.secrets) await checkSecrets(subject, options.secrets);
   const earlier = options.earlier?.tenants.get(tenant);
-  if (earlier) checkVersions(subject, earlier);
+  if (earlier) await checkVersions(subject, earlier);
 
   if (options.everyEnvironment && options.environment === undefined && folder.environments.length) {
     const keyOf = ({ file, message }: Finding) => `${file} ${message}`;

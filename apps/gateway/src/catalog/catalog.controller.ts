@@ -45,7 +45,7 @@ export class CatalogController {
     const isComparable = previous !== undefined || number === 1;
     return stringifyJson({
       ...entry,
-      changes: isComparable ? changesBetween(previous?.definition, entry.definition) : undefined,
+      changes: isComparable ? await changesBetween(previous?.definition, entry.definition) : undefined,
     });
   }
 }

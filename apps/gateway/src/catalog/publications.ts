@@ -65,7 +65,7 @@ export class Publications {
       : {
           base,
           findings: await this.check(tenant, draft, current),
-          changes: changesBetween(current?.definition, draft.definition),
+          changes: await changesBetween(current?.definition, draft.definition),
           added: draft.added,
         };
     if (Array.isArray(draft) || hasErrors(plan.findings)) {
@@ -78,10 +78,7 @@ export class Publications {
 
     const { note } = request;
     const restores = 'number' in draft ? draft : undefined;
-    const fingerprints = new Map([
-      ...(current ? fingerprintsIn(current.definition) : []),
-      ...fingerprintsIn(definition),
-    ]);
+    const fingerprints = await fingerprintsIn(...(current ? [current.definition] : []), definition);
     const publication = { action, definition, added, note, restores, fingerprints, by: nameOf(caller) };
     const published = await this.store.commit(tenant, current, publication);
     if (!published) throw overtaken();

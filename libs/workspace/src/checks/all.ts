@@ -1,6 +1,7 @@
 import { Revision } from '@reach/catalog';
 import type { TenantDefinition } from '@reach/contracts';
 import type { Place } from '../finding.ts';
+import { inTurns } from '../turns.ts';
 import { checkAccess } from './access.ts';
 import { checkAdapters } from './adapters.ts';
 import { checkChannels } from './channels.ts';
@@ -39,5 +40,6 @@ export function subjectOf(tenant: string, definition: TenantDefinition, places: 
 
 /** An environment changes no tool, so what concerns the tools alone needs checking only once. */
 export async function runChecks(subject: Subject, { toolsAreChecked = false } = {}): Promise<void> {
-  for (const check of [...(toolsAreChecked ? [] : OF_TOOLS_ALONE), ...OF_THE_WHOLE]) await check(subject);
+  for await (const check of inTurns([...(toolsAreChecked ? [] : OF_TOOLS_ALONE), ...OF_THE_WHOLE]))
+    await check(subject);
 }

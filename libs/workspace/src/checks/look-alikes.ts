@@ -1,4 +1,5 @@
 import { getOrCreate } from '@reach/runtime';
+import { inTurns } from '../turns.ts';
 import type { Subject } from './subject.ts';
 
 /** The share of their words that two descriptions must have in common. */
@@ -13,7 +14,7 @@ const wordsIn = (text: string): string[] =>
   text.toLowerCase().match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? [];
 
 /** Names that differ only in case, punctuation, the order of their words, or by one letter too many. */
-function* alikeNames(tools: Entry[]): Generator<[Entry, Entry]> {
+async function* alikeNames(tools: Entry[]): AsyncGenerator<[Entry, Entry]> {
   const spelt = tools.map((entry) => {
     const words = wordsIn(entry.tool.name.replace(/(?<=[a-z])(?=[A-Z])/g, ' '));
     const letters = words.join('');
@@ -21,7 +22,7 @@ function* alikeNames(tools: Entry[]): Generator<[Entry, Entry]> {
   });
   const first = new Map<string, Entry>();
   for (const { entry, keys } of spelt) for (const key of keys) getOrCreate(first, key, () => entry);
-  for (const { entry, letters, keys } of spelt) {
+  for await (const { entry, letters, keys } of inTurns(spelt)) {
     const shorter = [...letters.matchAll(/[a-z]/g)].map(
       ({ index }) => letters.slice(0, index) + letters.slice(index + 1),
     );
@@ -33,12 +34,12 @@ function* alikeNames(tools: Entry[]): Generator<[Entry, Entry]> {
 }
 
 /** Two sets that overlap enough share one of their rarest words, so only those are looked up. */
-function* overlappingDescriptions(tools: Entry[]): Generator<[Entry, Entry]> {
+async function* overlappingDescriptions(tools: Entry[]): AsyncGenerator<[Entry, Entry]> {
   const described = tools.map((entry) => ({ entry, words: new Set(wordsIn(entry.tool.manifest.description)) }));
   const uses = new Map<string, number>();
   for (const { words } of described) for (const word of words) uses.set(word, (uses.get(word) ?? 0) + 1);
   const byRareWord = new Map<string, typeof described>();
-  for (const one of described) {
+  for await (const one of inTurns(described)) {
     const { words } = one;
     const rarest = [...words]
       .sort((a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0) || (a < b ? -1 : 1))
@@ -53,8 +54,8 @@ function* overlappingDescriptions(tools: Entry[]): Generator<[Entry, Entry]> {
   }
 }
 
-function warnOf(pairs: Iterable<[Entry, Entry]>, field: string, say: (name: string, other: string) => string): void {
-  const confusable = [...pairs].filter((pair) => !pair.some(({ tool }) => tool.manifest.not_for.length));
+function warnOf(pairs: [Entry, Entry][], field: string, say: (name: string, other: string) => string): void {
+  const confusable = pairs.filter((pair) => !pair.some(({ tool }) => tool.manifest.not_for.length));
   confusable.slice(0, MAX_WARNINGS).forEach(([{ tool, place }, other], index) => {
     const more = index === MAX_WARNINGS - 1 ? confusable.length - MAX_WARNINGS : 0;
     const advice = `change one, or say what it is not_for${more ? ` (and ${more} more such pairs)` : ''}`;
@@ -63,10 +64,10 @@ function warnOf(pairs: Iterable<[Entry, Entry]>, field: string, say: (name: stri
 }
 
 /** Warns of tools that a model could take for each other. */
-export function checkLookAlikes({ tools }: Subject): void {
-  warnOf(alikeNames(tools), 'name', (name, other) => `the name "${name}" looks like "${other}"`);
+export async function checkLookAlikes({ tools }: Subject): Promise<void> {
+  warnOf(await Array.fromAsync(alikeNames(tools)), 'name', (name, other) => `the name "${name}" looks like "${other}"`);
   warnOf(
-    overlappingDescriptions(tools),
+    await Array.fromAsync(overlappingDescriptions(tools)),
     'description',
     (name, other) => `the description of "${name}" overlaps that of "${other}"`,
   );

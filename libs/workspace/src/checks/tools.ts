@@ -1,6 +1,7 @@
 import { SchemaCompiler, type Tool, unsafePathArguments } from '@reach/catalog';
 import { pointerSegments } from '@reach/contracts';
 import type { Place } from '../finding.ts';
+import { inTurns } from '../turns.ts';
 import { checkHttp } from './http.ts';
 import type { Subject } from './subject.ts';
 import { checkView } from './view.ts';
@@ -51,14 +52,14 @@ function checkExamples(tool: Tool, place: Place): void {
   });
 }
 
-export function checkTools(subject: Subject): void {
+export async function checkTools(subject: Subject): Promise<void> {
   const flows = subject.flows.flatMap(({ flow, place }) =>
     subject.revision.tools.filter((tool) => tool.flow === flow).map((tool) => ({ tool, place })),
   );
   const tools = [...subject.tools, ...flows];
   checkNames({ ...subject, tools });
   const compiler = new SchemaCompiler();
-  for (const { tool, place } of tools) {
+  for await (const { tool, place } of inTurns(tools)) {
     if (checkSchemas(tool, place, compiler)) checkExamples(tool, place);
     checkHttp(tool, place);
     checkView(tool, place);

@@ -1,5 +1,6 @@
 import { type Change, escapePointer, isObject, type Json, type TenantDefinition } from '@reach/contracts';
 import { isDeepStrictEqual } from 'node:util';
+import { inTurns } from '../turns.ts';
 import { breaksBetween, promisesOf } from './versions.rules.ts';
 
 type Named = Map<string, unknown>;
@@ -35,20 +36,26 @@ function fieldChanges(before: unknown, after: unknown, path = ''): NonNullable<C
   );
 }
 
-export function changesBetween(before: TenantDefinition | undefined, after: TenantDefinition): Change[] {
+export async function changesBetween(before: TenantDefinition | undefined, after: TenantDefinition): Promise<Change[]> {
   const earlier = partsOf(before);
-  return Object.entries(partsOf(after)).flatMap(([kind, parts]) => {
+  const changes: Change[] = [];
+  for (const [kind, parts] of Object.entries(partsOf(after))) {
     const old = earlier[kind] ?? new Map();
     // A new tenant's settings are mostly defaults.
-    if (!before && ['setting', 'domains', 'channels'].includes(kind)) return [];
-    return [...new Set<string>([...old.keys(), ...parts.keys()])].sort().flatMap((name): Change | [] => {
+    if (!before && ['setting', 'domains', 'channels'].includes(kind)) continue;
+    const changeOf = (name: string): Change | undefined => {
       if (!old.has(name) || !parts.has(name)) return { kind, name, action: old.has(name) ? 'removed' : 'added' };
       const fields = fieldChanges(old.get(name), parts.get(name));
-      if (!fields.length) return [];
+      if (!fields.length) return undefined;
       if (kind === 'document') return { kind, name, action: 'changed' };
       const [was, is] = [before, after].map((one) => (kind === 'tool' && one ? promisesOf(one).get(name) : undefined));
       const breaking = was && is ? breaksBetween(was, is) : [];
       return { kind, name, action: 'changed', fields, ...(breaking.length && { breaking }) };
-    });
-  });
+    };
+    for await (const name of inTurns([...new Set<string>([...old.keys(), ...parts.keys()])].sort())) {
+      const change = changeOf(name);
+      if (change) changes.push(change);
+    }
+  }
+  return changes;
 }

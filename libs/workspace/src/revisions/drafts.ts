@@ -51,6 +51,6 @@ export async function checkDraft(
     flows: definition.flows.map(({ name }) => placeOf(`flow ${name}`)),
   });
   await runChecks(subject);
-  if (versions) checkVersions(subject, versions.current, versions.published);
+  if (versions) await checkVersions(subject, versions.current, versions.published);
   return withoutRepeats(findings);
 }

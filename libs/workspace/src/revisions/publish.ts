@@ -2,16 +2,19 @@ import type { CatalogStore } from '@reach/catalog';
 import { digest, type TenantDefinition } from '@reach/contracts';
 import { hasErrors } from '../finding.ts';
 import type { Workspace } from '../load.ts';
+import { inTurns } from '../turns.ts';
 import { isEmpty, keepingAdditions } from './additions.rules.ts';
 import { checkDraft, describeErrors } from './drafts.ts';
 import { fingerprintOf, promisesOf, versionKey } from './versions.rules.ts';
 
-export const fingerprintsIn = (definition: TenantDefinition): Map<string, string> =>
-  new Map(
-    promisesOf(definition)
-      .values()
-      .map((tool) => [versionKey(tool.manifest), fingerprintOf(tool)]),
-  );
+/** Where two definitions have a version, the later one's counts. */
+export async function fingerprintsIn(...definitions: TenantDefinition[]): Promise<Map<string, string>> {
+  const fingerprints = new Map<string, string>();
+  for (const definition of definitions)
+    for await (const tool of inTurns(promisesOf(definition).values()))
+      fingerprints.set(versionKey(tool.manifest), fingerprintOf(tool));
+  return fingerprints;
+}
 
 /** Returns false if someone else published meanwhile. */
 async function publishTenant(store: CatalogStore, tenant: string, given: TenantDefinition, isShared: boolean) {
@@ -32,7 +35,7 @@ async function publishTenant(store: CatalogStore, tenant: string, given: TenantD
       throw new Error(`The workspace of ${tenant}${kept} can't be published:\n${describeErrors(findings)}`);
     }
   }
-  const fingerprints = isShared ? fingerprintsIn(definition) : undefined;
+  const fingerprints = isShared ? await fingerprintsIn(definition) : undefined;
   return Boolean(
     await store.commit(tenant, newest, { action: 'workspace', definition, added, workspace, fingerprints }),
   );

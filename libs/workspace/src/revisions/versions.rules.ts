@@ -2,6 +2,7 @@ import { Revision } from '@reach/catalog';
 import { digest, type TenantDefinition, type ToolManifest } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 import type { Subject } from '../checks/subject.ts';
+import { inTurns } from '../turns.ts';
 import { essenceOf, inputBreaks, outputBreaks } from './breaking.rules.ts';
 
 /** What a version promises to callers. */
@@ -58,8 +59,12 @@ function objectionTo(tool: Promised, current: Promised | undefined, published: s
 }
 
 /** Holds each tool to its current version, and to the fingerprints of versions that were `published` before. */
-export function checkVersions({ tools }: Subject, current?: TenantDefinition, published?: Map<string, string>): void {
-  for (const { tool, place } of tools) {
+export async function checkVersions(
+  { tools }: Subject,
+  current?: TenantDefinition,
+  published?: Map<string, string>,
+): Promise<void> {
+  for await (const { tool, place } of inTurns(tools)) {
     const objection = objectionTo(
       tool,
       current && promisesOf(current).get(tool.name),

@@ -92,7 +92,7 @@ it.each([
 ])('after 1.0.0 and 2.1.0, judges version %s with %j', async (version, properties, objection) => {
   const versions = {
     current: definitionOf('2.1.0', { a: TEXT }),
-    published: fingerprintsIn(definitionOf('1.0.0', { old: TEXT })),
+    published: await fingerprintsIn(definitionOf('1.0.0', { old: TEXT })),
   };
   const findings = await checkDraft('acme', definitionOf(version, properties), versions);
   expect(findings.map(({ message }) => message).join() || 'accepted').toContain(objection ?? 'accepted');

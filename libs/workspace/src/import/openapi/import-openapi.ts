@@ -7,7 +7,7 @@ import {
   type JsonObject,
   ToolManifest,
 } from '@reach/contracts';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { inTurns } from '../../turns.ts';
 import { explainIssues } from '../../schema-issues.ts';
 import type { ToolDraft } from '../write-tools.ts';
 import { Documents, listIn, objectIn, type ReadFile, textIn, Unimportable } from './documents.ts';
@@ -19,7 +19,6 @@ export { Unimportable };
 export const MAX_OPERATIONS = 5000;
 const METHODS = ['get', 'put', 'post', 'delete', 'patch', 'head', 'options'];
 const UNSENT_METHODS = ['trace', 'query'];
-const OPERATIONS_PER_TURN = 20;
 
 function checkVersion({ swagger, openapi }: JsonObject, name: string): void {
   const version = textIn(openapi ?? swagger);
@@ -116,9 +115,7 @@ export async function importOpenApi(
   const manifests = new Manifests(documents, options);
   const compiler = new SchemaCompiler();
   const taken = new Set<string>();
-  for (const [index, { path, item, method }] of found.entries()) {
-    // A gateway goes on serving calls meanwhile.
-    if (index % OPERATIONS_PER_TURN === 0) await breathe();
+  for await (const { path, item, method } of inTurns(found)) {
     const label = `${method.toUpperCase()} ${path}`;
     const note = (message: string) => result.notes.push({ operation: label, message });
     attempt(label, () => {
