@@ -37,6 +37,7 @@ beforeAll(async () => {
     oauth: client('issuer', { scopes: ['a', 'b'], parameters: { audience: 'crm' } }),
     revoked: client('reissuer', { client_auth: 'body' }),
     refused: client('refuser'),
+    tasks: client('task-issuer'),
     login: {
       type: 'login',
       url: `${backend.url}/signin`,
@@ -63,6 +64,7 @@ beforeAll(async () => {
           ...Object.keys(auths).map((name) => readTool(name, { backend: name })),
           writeTool('revoked-write', { backend: 'revoked' }),
           writeTool('echo', { backend: 'basic' }),
+          writeTool('task', { backend: 'tasks', long_running: { callback: {}, succeeded: 'has(body.heard)' } }),
           paged('by-link', { style: 'link' }, { backend: 'query' }),
           paged('by-url', { style: 'url', items: '/value', next: '/@odata.nextLink' }),
           paged('by-cursor', {
@@ -262,6 +264,15 @@ describe('credentials', () => {
     const everything =
       kept + JSON.stringify([results, reach.logs(), results.map((one) => collector.spansOf(one.trace_id))]);
     for (const spelling of [KEY, encoded, encodeURIComponent(KEY)]) expect(everything).not.toContain(spelling);
+  });
+
+  it('removes secrets and tokens from the body of a callback', async () => {
+    backend.on('task-issuer', () => ({ access_token: 'token-of-the-task' }));
+    const id = await reach.submit('task');
+    const [{ headers }] = await backend.received('task');
+    const body = JSON.stringify({ heard: `${headers.authorization} for ${KEY}` });
+    await fetch(headers['reach-callback-url'], { method: 'POST', body });
+    expect((await reach.result(id)).output).toEqual({ heard: 'Bearer [secret] for [secret]' });
   });
 });
 

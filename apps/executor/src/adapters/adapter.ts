@@ -37,6 +37,8 @@ export interface Exchange {
   hide(secret: string): void;
 }
 
+export type Hiding = Pick<Exchange, 'hide'>;
+
 /** Reaches one backend. It makes one attempt: timeouts, retries, failover and breakers are written once, above it. */
 export interface Adapter {
   /** Copies of the backend; at least one. */
@@ -49,6 +51,8 @@ export interface Adapter {
   probe(endpoint: string, exchange: Exchange): Promise<Answer>;
   /** For `reach doctor`: a probe with credentials. */
   examine?(endpoint: string, request: BackendRequest, exchange: Exchange): Promise<Answer>;
+  /** For a report that comes later: names the secrets and held tokens of this caller's requests. Sends nothing. */
+  hideSecrets?(caller: Caller, hiding: Hiding): Promise<void>;
   close(): Promise<void>;
 }
 

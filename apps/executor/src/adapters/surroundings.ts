@@ -1,6 +1,6 @@
 import type { AddressRule, Secrets } from '@reach/catalog';
 import type { TextOrSecret } from '@reach/contracts';
-import type { Exchange } from './adapter.ts';
+import type { Hiding } from './adapter.ts';
 
 /** What an adapter may use of the installation: its own tenant's secrets, and the addresses that the rule allows. */
 export class Surroundings {
@@ -11,14 +11,14 @@ export class Surroundings {
   ) {}
 
   /** A secret is read afresh, so that rotation needs no restart, and is hidden in what the exchange brings back. */
-  async reveal(value: TextOrSecret, exchange: Pick<Exchange, 'hide'>): Promise<string> {
+  async reveal(value: TextOrSecret, exchange: Hiding): Promise<string> {
     if (typeof value === 'string') return value;
     const secret = await this.secrets.get(this.tenant, value);
     exchange.hide(secret);
     return secret;
   }
 
-  async revealAll(values: Record<string, TextOrSecret>, exchange: Exchange): Promise<Record<string, string>> {
+  async revealAll(values: Record<string, TextOrSecret>, exchange: Hiding): Promise<Record<string, string>> {
     const entries = Object.entries(values).map(
       async ([name, value]) => [name, await this.reveal(value, exchange)] as const,
     );

@@ -1,5 +1,5 @@
 import type { Auth, BackendCredentials, Caller } from '@reach/contracts';
-import type { Exchange } from '../adapter.ts';
+import type { Hiding } from '../adapter.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { basicAuthorization, type Grant, loginGrant, oauthGrant } from './grants.ts';
 import { requestToken } from './issuer.client.ts';
@@ -19,15 +19,32 @@ export class Credentials {
     return !this.backend.auth && !this.backend.headers;
   }
 
-  async proofFor(caller: Caller, exchange: Exchange): Promise<Proof> {
+  async proofFor(caller: Caller, exchange: Hiding): Promise<Proof> {
     const { auth, headers: fixed = {} } = this.backend;
     const proof = auth && (await this.authorize(auth, caller, exchange));
     const headers = Object.entries({ ...(await this.around.revealAll(fixed, exchange)), ...proof?.headers });
     return { ...proof, headers: Object.fromEntries(headers.map(([name, value]) => [name.toLowerCase(), value])) };
   }
 
-  private async authorize(auth: Auth, caller: Caller, exchange: Exchange): Promise<Proof> {
+  /** It asks for no token, and passes over a secret that is no longer set. */
+  async hideSecrets(caller: Caller, hiding: Hiding): Promise<void> {
+    const { auth, headers = {} } = this.backend;
+    await Promise.allSettled([
+      ...Object.values(headers).map((value) => this.around.reveal(value, hiding)),
+      auth && this.authorize(auth, caller, hiding, async ({ holder }) => this.tokens.peek(holder) ?? ''),
+    ]);
+  }
+
+  private readonly currentToken = (grant: Grant): Promise<string> =>
+    this.tokens.get(grant.holder, async () => requestToken(await grant.request(), this.around.addresses));
+
+  private async authorize(auth: Auth, caller: Caller, exchange: Hiding, tokenFor = this.currentToken): Promise<Proof> {
     const { around } = this;
+    const withToken = async (grant: Grant, header: string, prefix: string): Promise<Proof> => {
+      const token = await tokenFor(grant);
+      exchange.hide(token);
+      return { headers: { [header]: prefix + token }, noteRefusal: () => this.tokens.noteRefusal(grant.holder, token) };
+    };
     switch (auth.type) {
       case 'api_key': {
         const key = auth.prefix + (await around.reveal(auth.key, exchange));
@@ -43,18 +60,10 @@ export class Credentials {
         return { headers: { authorization: `Bearer ${await around.reveal(auth.token, exchange)}` } };
       case 'login': {
         const { header, prefix = header.toLowerCase() === 'authorization' ? 'Bearer ' : '' } = auth;
-        return this.withToken(await loginGrant(auth, around, exchange), header, prefix, exchange);
+        return withToken(await loginGrant(auth, around, exchange), header, prefix);
       }
       default:
-        return this.withToken(await oauthGrant(auth, caller, around, exchange), 'authorization', 'Bearer ', exchange);
+        return withToken(await oauthGrant(auth, caller, around, exchange), 'authorization', 'Bearer ');
     }
-  }
-
-  private async withToken(grant: Grant, header: string, prefix: string, exchange: Exchange): Promise<Proof> {
-    const token = await this.tokens.get(grant.holder, async () =>
-      requestToken(await grant.request(), this.around.addresses),
-    );
-    exchange.hide(token);
-    return { headers: { [header]: prefix + token }, noteRefusal: () => this.tokens.noteRefusal(grant.holder, token) };
   }
 }

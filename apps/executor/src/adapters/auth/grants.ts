@@ -1,5 +1,5 @@
 import { type Auth, type Caller, digest } from '@reach/contracts';
-import { type Exchange, Misconfigured } from '../adapter.ts';
+import { type Hiding, Misconfigured } from '../adapter.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { signAssertion } from './assertion.ts';
 import type { TokenRequest } from './issuer.client.ts';
@@ -13,13 +13,13 @@ export interface Grant {
   request(): Promise<TokenRequest>;
 }
 
-export function basicAuthorization(username: string, password: string, exchange: Exchange): string {
+export function basicAuthorization(username: string, password: string, exchange: Hiding): string {
   const encoded = Buffer.from(`${username}:${password}`).toString('base64');
   exchange.hide(encoded);
   return `Basic ${encoded}`;
 }
 
-export async function loginGrant(auth: AuthOf<'login'>, around: Surroundings, exchange: Exchange): Promise<Grant> {
+export async function loginGrant(auth: AuthOf<'login'>, around: Surroundings, exchange: Hiding): Promise<Grant> {
   const fields = await around.revealAll(auth.body, exchange);
   const isJson = auth.format === 'json';
   return {
@@ -47,7 +47,7 @@ export async function oauthGrant(
   auth: AuthOf<'client_credentials' | 'token_exchange'>,
   caller: Caller,
   around: Surroundings,
-  exchange: Exchange,
+  exchange: Hiding,
 ): Promise<Grant> {
   const perUser = auth.type === 'token_exchange' ? auth : undefined;
   if (perUser && caller.user === undefined)

@@ -32,6 +32,11 @@ export class TokenCache {
     return this.renew(held, issue).catch((error: unknown) => token?.value ?? Promise.reject(error));
   }
 
+  /** The latest, expired or not. */
+  peek(holder: string): string | undefined {
+    return this.holders.peek(holder)?.token?.value;
+  }
+
   /** A refusal of a token that has been replaced since changes nothing. */
   noteRefusal(holder: string, value: string): void {
     const token = this.holders.get(holder)?.token;

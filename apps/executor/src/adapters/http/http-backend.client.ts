@@ -1,8 +1,8 @@
 import { guardedPool, tuningOf } from '@reach/catalog';
-import { type BackendOverHttp, KIB } from '@reach/contracts';
+import { type BackendOverHttp, type Caller, KIB } from '@reach/contracts';
 import { getOrCreate } from '@reach/runtime';
-import type { Pool } from 'undici';
-import type { Answer, BackendRequest, Exchange } from '../adapter.ts';
+import * as undici from 'undici';
+import type { Answer, BackendRequest, Exchange, Hiding } from '../adapter.ts';
 import { Credentials } from '../auth/credentials.ts';
 import { headersWith, pathWith } from '../auth/proof.rules.ts';
 import type { Surroundings } from '../surroundings.ts';
@@ -22,7 +22,7 @@ export interface Reply extends SizedAnswer {
 export class HttpBackend {
   readonly endpoints: string[];
   protected readonly credentials: Credentials;
-  private readonly sites = new Map<string, { pool: Pool; url: URL }>();
+  private readonly sites = new Map<string, { pool: undici.Pool; url: URL }>();
 
   constructor(
     private readonly backend: BackendOverHttp,
@@ -38,6 +38,10 @@ export class HttpBackend {
 
   examine(endpoint: string, call: BackendRequest, exchange: Exchange): Promise<Answer> {
     return this.request(endpoint, this.healthRequest(endpoint), call, exchange);
+  }
+
+  hideSecrets(caller: Caller, hiding: Hiding): Promise<void> {
+    return this.credentials.hideSecrets(caller, hiding);
   }
 
   async close(): Promise<void> {
@@ -79,10 +83,10 @@ export class HttpBackend {
     return this.below(endpoint, { method: 'GET', path: this.backend.health.path, headers: {} });
   }
 
-  private siteOf(endpoint: string): { pool: Pool; url: URL } {
+  private siteOf(endpoint: string): { pool: undici.Pool; url: URL } {
     return getOrCreate(this.sites, endpoint, () => {
       const url = new URL(endpoint);
-      return { pool: guardedPool(url, this.around.addresses), url };
+      return { pool: guardedPool(undici, url, this.around.addresses), url };
     });
   }
 }

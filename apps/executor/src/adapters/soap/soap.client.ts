@@ -1,5 +1,5 @@
-import type { SoapBackend } from '@reach/contracts';
-import type { Adapter, Answer, BackendRequest, Exchange } from '../adapter.ts';
+import type { Caller, SoapBackend } from '@reach/contracts';
+import type { Adapter, Answer, BackendRequest, Exchange, Hiding } from '../adapter.ts';
 import { HttpBackend } from '../http/http-backend.client.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { problemsForXml } from './xml-writer.rules.ts';
@@ -32,6 +32,13 @@ export class SoapAdapter extends HttpBackend implements Adapter {
       exchange,
     );
     return readSoapAnswer(soap, answer, call.tool.manifest.output_schema);
+  }
+
+  override async hideSecrets(caller: Caller, hiding: Hiding): Promise<void> {
+    await Promise.allSettled([
+      super.hideSecrets(caller, hiding),
+      this.around.revealAll(this.soap.ws_security ?? {}, hiding),
+    ]);
   }
 
   override async probe(endpoint: string, exchange: Exchange): Promise<Answer> {
