@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
+import { request } from 'node:http';
 import { startBackend } from '../support/backend.ts';
 import { startInstallation } from '../support/installation.ts';
 import { cli } from '../support/processes.ts';
@@ -147,6 +149,29 @@ it('imports an uploaded document, publishes its tools, and keeps them through ap
   expect((await apply('acme', [readTool('look')], '--prune')).stdout).toContain('- tool zoo.getPet');
   expect((await admin('acme', '')).body.added).toEqual({ tools: [], backends: [], grants: {} });
   await callEnds('fresh', 'first', 'succeeded');
+});
+
+it('refuses a large body from a token without the admin scope before it has been sent', async () => {
+  const headers = { authorization: `Bearer ${await reach.token()}`, 'content-length': 50_000_000 };
+  const upload = request(`${reach.url}/v1/catalog/apply`, { method: 'POST', headers }).on('error', () => {});
+  upload.write('{');
+  const [{ statusCode }] = await once(upload, 'response');
+  upload.destroy();
+  expect(statusCode).toBe(403);
+});
+
+it('clears the fields of an imported update that are named, and takes a null for absent', async () => {
+  const properties = { name: TEXT, phone: { ...TEXT, nullable: true }, note: { ...TEXT, nullable: true } };
+  const requestBody = { content: { 'application/json': { schema: { type: 'object', properties } } } };
+  const paths = { '/contacts': { patch: { operationId: 'edit', requestBody } } };
+  const document = JSON.stringify({ openapi: '3.0.3', paths });
+  const [tool] = (await admin('acme', '/imports/openapi', { document, backend: 'main' })).body.tools;
+  await admin('acme', '/additions', { tools: [{ ...tool, risk_level: 'low', auth_scopes: [] }] });
+  await callEnds('acme', 'main.edit', 'invalid_arguments', { clear_fields: ['name'] });
+  await callEnds('acme', 'main.edit', 'succeeded', { name: 'Ann', note: null, clear_fields: ['phone'] });
+  expect(backend.hits('contacts').map(({ url, body }) => [url, body])).toEqual([
+    ['/contacts', { name: 'Ann', phone: null }],
+  ]);
 });
 
 it("needs the admin scope, in the token's own tenant", async () => {

@@ -1,4 +1,5 @@
 import type { Feature } from '@reach/service';
+import { TokenGuard } from '../http/token.guard.ts';
 import { CatalogController } from './catalog.controller.ts';
 import { DraftsController } from './drafts.controller.ts';
 import { LargeBodies } from './large-bodies.ts';
@@ -7,5 +8,5 @@ import { RevisionRetention } from './retention.store.ts';
 
 export const catalog: Feature = {
   controllers: [CatalogController, DraftsController],
-  providers: [LargeBodies, Publications, RevisionRetention],
+  providers: [LargeBodies, Publications, RevisionRetention, TokenGuard],
 };
