@@ -1,11 +1,12 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { breakerOf, type Tool } from '@reach/catalog';
-import { type Backend, digest } from '@reach/contracts';
+import { type Backend, type Caller, digest, type Json } from '@reach/contracts';
 import { getOrCreate, Lifecycle, oncePer, Slots } from '@reach/runtime';
 import { BackendNews } from '@reach/status';
 import { log } from '@reach/telemetry';
-import type { Adapter } from '../adapters/adapter.ts';
+import { type Adapter, ok } from '../adapters/adapter.ts';
 import { Adapters } from '../adapters/adapters.ts';
+import { redactAnswer } from '../adapters/redact.rules.ts';
 import { Breaker } from './breaker.ts';
 import { Endpoint } from './endpoints.ts';
 
@@ -55,6 +56,13 @@ export class Backends implements OnApplicationShutdown {
   of(tool: Tool): LiveBackend {
     if (!tool.backend) throw new Error(`${tool.name} has no backend`);
     return this.get(tool.revision.tenant, tool.manifest.backend, tool.backend);
+  }
+
+  /** For what a backend sends outside an attempt, such as the end of a long task. */
+  async withoutSecrets(tool: Tool, caller: Caller, body: Json): Promise<Json> {
+    const secrets: string[] = [];
+    await this.of(tool).adapter.hideSecrets?.(caller, { hide: (secret) => void secrets.push(secret) });
+    return redactAnswer(ok(body), secrets.filter(Boolean)).body;
   }
 
   breakerFor(tool: Tool): Breaker {

@@ -10,6 +10,7 @@ import {
   ResolveUnknown,
   TaskCallback,
 } from '@reach/contracts';
+import { Backends } from '../backends/backends.ts';
 import type { Task } from '../ledger/ledger-row.ts';
 import { LedgerStore } from '../ledger/ledger.store.ts';
 import { Ledger } from '../ledger/ledger.ts';
@@ -23,6 +24,7 @@ const HAD_NO_EFFECT = reachError('backend_error', 'An operator found that the wr
 @Controller()
 export class ReportsHandler {
   constructor(
+    private readonly backends: Backends,
     private readonly catalog: Catalog,
     private readonly ledger: Ledger,
     private readonly store: LedgerStore,
@@ -42,7 +44,8 @@ export class ReportsHandler {
     // A quick backend can call back before its first answer is recorded, and there is no task yet.
     const task = row?.task ? parseStored<Task>(row.task) : undefined;
     const tool = (await this.catalog.of(call)).tool(call.tool);
-    const outcome = taskOutcome(tool, variablesFor(call, task && 'started' in task ? task.started : null, body));
+    const told = await this.backends.withoutSecrets(tool, call.caller, body);
+    const outcome = taskOutcome(tool, variablesFor(call, task && 'started' in task ? task.started : null, told));
     if (outcome) await this.ledger.report(key, { by: 'late_answer', outcome });
   }
 }

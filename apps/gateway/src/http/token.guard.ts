@@ -17,17 +17,21 @@ type AuthenticatedRequest = FastifyRequest & { caller: Caller };
 const SCOPE = Symbol('scope');
 
 @Injectable()
-class TokenGuard implements CanActivate {
+export class TokenGuard implements CanActivate {
   constructor(
     private readonly tokens: Tokens,
     private readonly catalog: Catalog,
   ) {}
 
-  async canActivate(context: ExecutionContext): Promise<boolean> {
-    const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
+  canActivate(context: ExecutionContext): Promise<boolean> {
+    const scope = Reflect.getMetadata(SCOPE, context.getClass()) as string | undefined;
+    return this.admit(context.switchToHttp().getRequest(), scope);
+  }
+
+  /** Throws a Problem for a request that may not come in. It needs only the headers. */
+  async admit(request: FastifyRequest & { caller?: Caller }, scope?: string): Promise<true> {
     const { authorization, 'reach-tenant': tenant = (request.params as { tenant?: string }).tenant } = request.headers;
     const caller = (request.caller = await this.tokens.authenticate(authorization, Date.now(), tenant?.toString()));
-    const scope = Reflect.getMetadata(SCOPE, context.getClass()) as string | undefined;
     // An operator may name a tenant that doesn't exist yet, to publish its first catalog.
     if (scope && caller.operator) return true;
 
