@@ -5,7 +5,7 @@ import { chownSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { KAFKA_CLASSPATH, PATH } from './programs.js';
 
-const HOST = '127.0.0.1';
+export const HOST = '127.0.0.1';
 const NOBODY = 65_534;
 const env = { ...process.env, PATH };
 const run = (command, args, options) => execFileSync(command, args, { env, stdio: 'pipe', ...options });
@@ -45,7 +45,7 @@ function valkey(folder, ports) {
 }
 
 /** One KRaft node. A second listener takes TLS and SASL, with a certificate and a password made for this folder. */
-function kafka(folder, ports) {
+function kafka(folder, ports, moreSettings = {}) {
   const [config, certificate, key, keystore, passwordFile] = [
     'kafka.properties',
     'cert.pem',
@@ -75,6 +75,7 @@ function kafka(folder, ports) {
     'offsets.topic.num.partitions': 1,
     'group.initial.rebalance.delay.ms': 0,
     'group.coordinator.append.linger.ms': 0,
+    ...moreSettings,
   };
   writeFileSync(
     config,

@@ -3,13 +3,15 @@
 //   servers.js start           on fixed ports, keeping their data; prints the variables to export
 //   servers.js stop
 //   servers.js run COMMAND…    on free ports with empty data, for as long as the command runs
+//   servers.js run --kubernetes COMMAND…    the same with a Kubernetes API server, and a broker that enforces ACLs
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { HOME, installPrograms, PATH } from './programs.js';
+import { KUBERNETES_PORTS, KUBERNETES_RECIPES } from './kubernetes.js';
+import { HOME, installKubernetes, installPrograms, PATH } from './programs.js';
 import { RECIPES } from './recipes.js';
 
 const FIXED_PORTS = {
@@ -34,17 +36,20 @@ const serversIn = (folder) =>
   existsSync(stateFile(folder)) ? JSON.parse(readFileSync(stateFile(folder), 'utf8')) : [];
 
 async function freePorts() {
-  const sockets = Object.keys(FIXED_PORTS).map((name) => [name, createServer().listen(0, '127.0.0.1')]);
+  const sockets = [...Object.keys(FIXED_PORTS), ...KUBERNETES_PORTS].map((name) => [
+    name,
+    createServer().listen(0, '127.0.0.1'),
+  ]);
   await Promise.all(sockets.map(([, socket]) => once(socket, 'listening')));
   const ports = Object.fromEntries(sockets.map(([name, socket]) => [name, socket.address().port]));
   await Promise.all(sockets.map(([, socket]) => socket[Symbol.asyncDispose]()));
   return ports;
 }
 
-async function start(folder, ports) {
+async function start(folder, ports, recipes = RECIPES) {
   const servers = [];
   try {
-    for (const [name, recipe] of Object.entries(RECIPES)) {
+    for (const [name, recipe] of Object.entries(recipes)) {
       const {
         command: [program, ...args],
         options,
@@ -104,8 +109,11 @@ async function startAndKeep() {
   for (const [name, value] of Object.entries(variablesOf(servers))) console.log(`export ${name}='${value}'`);
 }
 
-async function runWithServers([program, ...args]) {
+async function runWithServers(words) {
+  const withKubernetes = words[0] === '--kubernetes';
+  const [program, ...args] = words.slice(withKubernetes ? 1 : 0);
   installPrograms();
+  if (withKubernetes) installKubernetes();
   const folder = mkdtempSync(join(HOME, 'run-'));
   chmodSync(folder, 0o755);
   let child;
@@ -117,7 +125,9 @@ async function runWithServers([program, ...args]) {
     });
   }
   try {
-    const variables = variablesOf(await start(folder, await freePorts()));
+    const variables = variablesOf(
+      await start(folder, await freePorts(), withKubernetes ? KUBERNETES_RECIPES : RECIPES),
+    );
     if (!interrupted) child = spawn(program, args, { stdio: 'inherit', env: { ...process.env, ...variables, PATH } });
     process.exitCode = (child && (await once(child, 'exit'))[0]) ?? 1;
   } finally {
@@ -131,7 +141,7 @@ try {
   if (command === 'start') await startAndKeep();
   else if (command === 'stop') await stop(KEPT_DATA);
   else if (command === 'run' && rest.length) await runWithServers(rest);
-  else throw new Error('Usage: servers.js start | stop | run COMMAND…');
+  else throw new Error('Usage: servers.js start | stop | run [--kubernetes] COMMAND…');
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

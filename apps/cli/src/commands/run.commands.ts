@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_DATA, portOption } from '../options.ts';
 import { environmentOption } from './catalog.commands.ts';
+import { addKafkaCommands } from './kafka.commands.ts';
 import type { DevOptions } from './dev.ts';
 import type { ServeOptions } from './serve.ts';
 
@@ -30,4 +31,11 @@ export function addRunCommands(program: Command): void {
     .addOption(new Option('--workspace <folder>', 'publish this workspace at start').env('REACH_WORKSPACE'))
     .addOption(environmentOption('the environment that this installation is'))
     .action(async (services: string[], options: ServeOptions) => (await import('./serve.ts')).serve(services, options));
+
+  program
+    .command('migrate')
+    .description('bring the database at REACH_DATABASE_URL up to date, and exit')
+    .action(async () => (await import('./migrate.ts')).migrate());
+
+  addKafkaCommands(program);
 }

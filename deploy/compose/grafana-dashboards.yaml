@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - { name: Agent-Reach, type: file, options: { path: /etc/grafana/reach } }

@@ -1,0 +1,19 @@
+<!-- Strimzi's model classes, and the generator that turns them into its CustomResourceDefinitions. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>agent-reach</groupId>
+  <artifactId>strimzi-schemas</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>io.strimzi</groupId>
+      <artifactId>api</artifactId>
+      <version>1.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.strimzi</groupId>
+      <artifactId>crd-generator</artifactId>
+      <version>1.2.0</version>
+    </dependency>
+  </dependencies>
+</project>
