@@ -31,7 +31,7 @@ const filesOf = (tenant: string) => ({
     roles: { user: { scopes: ['use', 'reach.memory', 'reach.notify'] }, supervisor: { scopes: ['reach.approve'] } },
     agents: { loner: { roles: ['user'], results: 'own' }, console: { roles: ['supervisor'], require_user: true } },
   }),
-  [`${tenant}/channels.yaml`]: { settings: { quiet_hours: false } },
+  [`${tenant}/channels.yaml`]: { people: { ann: { channels: ['inbox'] } }, settings: { quiet_hours: false } },
 });
 
 beforeAll(async () => {
@@ -113,6 +113,14 @@ describe.each([
     const note = { receiver: 'ann', title: overlay, body: 'Hello', priority: 'p1', channel: 'inbox' };
     expect((await team.call('reach.notify', note)).status).toBe('succeeded');
     expect((await http('GET', '/v1/users/ann', operator)).status).toBe(200);
+  });
+
+  it('shows its lag to Prometheus and to reach status', async () => {
+    for (const pod of pods.filter(({ name }) => name !== 'reach-gateway')) {
+      const scraped = await pod.get({ path: '/metrics', port: 'metrics' });
+      expect(await scraped.text()).toMatch(/^reach_consumer_lag\{.*topic="reach-internal\./m);
+    }
+    expect(await admin('acme', 'status')).toMatch(/Unfinished requests on Kafka: \d/);
   });
 
   it('holds a call for approval, and tells the auditor', async () => {

@@ -1,6 +1,5 @@
 // Stands in for the kubelet: runs a workload's container as a process, with what its manifest gives it.
 import { join } from 'node:path';
-import { closedPort } from '../../support/backend.ts';
 import { cli, reachProcess } from '../../support/processes.ts';
 import { until } from '../../support/waiting.ts';
 import { writeFiles } from '../../support/workspace.ts';
@@ -40,13 +39,14 @@ export function kubelet(objects, { secrets, local, folder }) {
     async podOf(deployment) {
       const [container] = deployment.spec.template.spec.containers;
       const given = await environmentOf(deployment);
-      const env = { ...given, REACH_METRICS_PORT: `${await closedPort()}` };
+      const env = { ...given, REACH_METRICS_PORT: '0' };
+      let metricsPort;
       const process = reachProcess(deployment.metadata.name, container.args, env);
       const get = ({ path, port }) => {
         const { containerPort } = container.ports.find(({ name }) => name === port);
         const urls = {
           [given.REACH_PORT]: process.url,
-          [given.REACH_METRICS_PORT]: `http://127.0.0.1:${env.REACH_METRICS_PORT}`,
+          [given.REACH_METRICS_PORT]: `http://127.0.0.1:${metricsPort}`,
         };
         return fetch(urls[containerPort] + path);
       };
@@ -57,6 +57,7 @@ export function kubelet(objects, { secrets, local, folder }) {
         passes,
         async run() {
           await process.start();
+          metricsPort = process.logs.findLast(({ msg }) => msg === 'serving metrics').port;
           for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe'])
             await until(`the ${probe} of ${process.name}`, () => passes(probe), 120_000);
         },
