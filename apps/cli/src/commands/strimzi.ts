@@ -2,7 +2,7 @@ import { parseInput, TenantId, Topics } from '@reach/contracts';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { installationPlan, type Plan, tenantPlan } from '../kafka/access.rules.ts';
-import { strimziResources } from '../kafka/strimzi.rules.ts';
+import { strimziResources } from '../kafka/strimzi-resources.ts';
 import { TopicPrefix } from '../node/settings.ts';
 import { loadSoundWorkspace } from './check.ts';
 

@@ -1,7 +1,7 @@
 import { Topics } from '@reach/contracts';
 import * as fc from 'fast-check';
 import { installationPlan, tenantPlan } from './access.rules.ts';
-import { resourceName } from './strimzi.rules.ts';
+import { resourceName } from './strimzi-resources.ts';
 
 // Few letters, so that one name is often the start of another, or differs only in case.
 const tenant = fc.stringMatching(/^a[a-]{0,3}$/);
