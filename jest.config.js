@@ -16,6 +16,7 @@ export default {
     project('unit', '{apps,libs}/**/*.spec.ts'),
     project('embedded', 'test/{e2e,adapters,cli}/**/*.spec.ts'),
     project('cluster', 'test/{e2e,adapters,cluster}/**/*.spec.ts'),
+    project('k8s', 'test/k8s/**/*.spec.ts'),
     project('models', 'test/models/**/*.spec.ts'),
     project('observability', 'test/observability/**/*.spec.ts'),
     project('install', 'test/install/**/*.spec.ts'),

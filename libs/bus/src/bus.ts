@@ -107,14 +107,18 @@ export class Bus {
     return this.publish(topic, letter.request_id, event, trace);
   }
 
-  /** Creates these tenants' topics, and hands their requests to the handler of RequestRecord. */
-  async serveTenants(tenants: string[], moreTopics: string[]): Promise<void> {
+  /**
+   * Creates these tenants' topics, and hands their requests to the handler of RequestRecord.
+   * Resolves with false if some tenant was left out, because its topics are missing and may not be created.
+   */
+  async serveTenants(wanted: string[], moreTopics: string[]): Promise<boolean> {
     const { broker } = this.options;
     const { topics } = this;
-    await broker?.ensureTopics([
-      ...tenants.flatMap((id) => [topics.requests(id), topics.results(id), topics.audit(id), topics.deadLetters(id)]),
-      ...moreTopics,
+    const [, ...hasTopics] = await Promise.all([
+      broker?.hasTopics(moreTopics),
+      ...wanted.map(async (tenant) => broker?.hasTopics(topics.ofTenant(tenant))),
     ]);
+    const tenants = wanted.filter((_, index) => hasTopics[index] !== false);
     // Tenants that have left stay in the map, for their records that are still in hand.
     for (const tenant of tenants) this.requestTopics.set(topics.requests(tenant), tenant);
     await broker?.consume(
@@ -128,6 +132,7 @@ export class Bus {
           ),
       },
     );
+    return tenants.length === wanted.length;
   }
 
   /** How many of the tenant's request records are unfinished. Undefined without a broker. */

@@ -2,6 +2,8 @@ export * from './broker.ts';
 export * from './bus.ts';
 export { NoAnswer } from './open-questions.ts';
 export * from './seal.ts';
+export { topicSettings } from './topic-settings.ts';
+export type { StoredRecord, TopicReader } from './kafka/topic-reader.ts';
 export { On } from './transport.ts';
 export type { KafkaBroker, KafkaSettings } from './kafka/kafka-broker.ts';
 

@@ -20,6 +20,11 @@ export class Topics {
     return `${this.prefix}.${tenant}.dead-letters`;
   }
 
+  /** The topics that every tenant has. */
+  ofTenant(tenant: string): string[] {
+    return [this.requests(tenant), this.results(tenant), this.audit(tenant), this.deadLetters(tenant)];
+  }
+
   inbox(service: ServiceName): string {
     return `${this.prefix}-internal.${service}`;
   }
@@ -34,7 +39,7 @@ export class Topics {
     return `${this.prefix}-internal.quarantine`;
   }
 
-  consumerGroup(name: ServiceName | 'requests' | `replies-${string}`): string {
+  consumerGroup(name: ServiceName | 'requests' | `${'replies' | 'operator'}-${string}`): string {
     return `${this.prefix}-${name}`;
   }
 }

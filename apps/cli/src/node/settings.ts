@@ -22,15 +22,14 @@ const through = <T>(convert: (text: string) => T) =>
   });
 const fileContent = through((path) => readFileSync(path, 'utf8')).optional();
 
+export const TopicPrefix = z.string().regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, 'must be letters, digits, _ and -');
+
 const Environment = z
   .object({
     REACH_KAFKA_BROKERS: required('host:port, or several with commas').transform(list),
     REACH_DATABASE_URL: required('a postgres:// URL').regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL'),
     REACH_REDIS_URL: required('a redis:// URL').regex(/^rediss?:\/\//, 'must be a redis:// or rediss:// URL'),
-    REACH_TOPIC_PREFIX: z
-      .string()
-      .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, 'must be letters, digits, _ and -')
-      .default('reach'),
+    REACH_TOPIC_PREFIX: TopicPrefix.default('reach'),
     REACH_KAFKA_PARTITIONS: z.coerce.number().int().min(1).max(1000).default(6),
     REACH_KAFKA_TLS: z.stringbool().optional(),
     REACH_KAFKA_CA_FILE: fileContent,

@@ -1,7 +1,7 @@
 import { log } from '@reach/telemetry';
 
 /** Longer than the longest attempt and its recording. */
-const GRACE_MS = 45_000;
+export const GRACE_MS = 45_000;
 
 /** The first signal drains. Later ones are ignored, because npm and shells pass one keypress on more than once. */
 export function stopOnSignal(stop: () => Promise<void>): void {

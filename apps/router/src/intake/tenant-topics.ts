@@ -5,11 +5,13 @@ import { Lifecycle } from '@reach/runtime';
 import { Health } from '@reach/telemetry';
 
 const CHECK_EVERY_MS = 400;
+const LOOK_FOR_MISSING_EVERY_MS = 5000;
 
 /** Keeps the request topics that are read in step with the catalog, so a new tenant needs no restart. */
 @Injectable()
 export class TenantTopics implements OnApplicationBootstrap {
   private servedVersion?: number;
+  private lookAgainAt = Infinity;
 
   constructor(
     private readonly bus: Bus,
@@ -26,13 +28,14 @@ export class TenantTopics implements OnApplicationBootstrap {
 
   private async follow(): Promise<void> {
     const { version, tenants } = this.catalog;
-    if (version === this.servedVersion) return;
+    if (version === this.servedVersion && Date.now() < this.lookAgainAt) return;
     const ownResults = (await this.catalog.allCurrent()).flatMap(({ tenant, agents }) =>
       [...agents]
         .filter(([, { results }]) => results === 'own')
         .map(([agent]) => this.bus.topics.results(tenant, agent)),
     );
-    await this.bus.serveTenants(tenants, ownResults);
+    const servesAll = await this.bus.serveTenants(tenants, ownResults);
+    this.lookAgainAt = servesAll ? Infinity : Date.now() + LOOK_FOR_MISSING_EVERY_MS;
     this.servedVersion = version;
   }
 }

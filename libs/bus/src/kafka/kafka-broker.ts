@@ -6,8 +6,10 @@ import { Batcher, type Lifecycle, Outage } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import kafkajs, { type Admin, type Kafka, type KafkaConfig, type logCreator, type Producer } from 'kafkajs';
 import type { OutgoingRecord, Subscription } from '../broker.ts';
+import { MissingTopic } from '../topic-settings.ts';
 import { GroupConsumer } from './group-consumer.ts';
 import { TopicAdmin } from './topic-admin.ts';
+import { TopicReader } from './topic-reader.ts';
 
 export interface KafkaSettings extends Pick<KafkaConfig, 'ssl' | 'sasl'> {
   brokers: string[];
@@ -107,9 +109,28 @@ export class KafkaBroker {
     );
   }
 
+  /** False while one is missing that this process may not create. */
+  async hasTopics(topics: string[]): Promise<boolean> {
+    try {
+      await this.ensureTopics(topics);
+      return true;
+    } catch (error) {
+      if (error instanceof MissingTopic) return false;
+      throw error;
+    }
+  }
+
+  /** For an operator's look at what was written earlier. Its groups' names start with the prefix. */
+  reader(groupPrefix: string): TopicReader {
+    return new TopicReader(this.kafka, this.admin, this.producer, groupPrefix);
+  }
+
   /** Resolves when all in-sync replicas have the record. Throws Unavailable if that is worth trying again. */
   async produce(record: OutgoingRecord): Promise<void> {
-    await this.topicAdmin.ensure(record.topic).catch((error: unknown) => Promise.reject(this.outage.begin(error)));
+    await this.topicAdmin.ensure(record.topic).catch((error: unknown) => {
+      // One tenant's missing topic must not make the process unready for the others.
+      throw error instanceof MissingTopic ? error : this.outage.begin(error);
+    });
     await this.outgoing.add(record);
   }
 

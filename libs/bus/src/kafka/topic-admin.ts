@@ -1,27 +1,24 @@
-import { DAY_MS, HOUR_MS, MIB, TOPIC_RETENTION_DAYS } from '@reach/contracts';
 import { Batcher, getOrCreate } from '@reach/runtime';
+import { log } from '@reach/telemetry';
 import type { Admin, ITopicConfig, TopicPartitionOffset } from 'kafkajs';
 import { setTimeout as delay } from 'node:timers/promises';
+import { MissingTopic, topicSettings } from '../topic-settings.ts';
 
 const LEADER_POLLS = 100;
 
 function topicConfig(topic: string, partitions: number): ITopicConfig {
-  const isRequests = /^[^.]+\.[^.]+\.requests$/.test(topic);
-  const settings = {
-    'retention.ms': topic.endsWith('-internal.replies') ? HOUR_MS : TOPIC_RETENTION_DAYS * DAY_MS,
-    // Above the request limit, so that an oversized request gets a dead letter that explains it.
-    'max.message.bytes': isRequests ? 2 * MIB : 16 * MIB,
-    // Token expiry is judged against a time that the producer can't choose.
-    ...(isRequests && { 'message.timestamp.type': 'LogAppendTime' }),
-  };
   return {
     topic,
     numPartitions: partitions,
     // The broker's default.replication.factor.
     replicationFactor: -1,
-    configEntries: Object.entries(settings).map(([name, value]) => ({ name, value: `${value}` })),
+    configEntries: Object.entries(topicSettings(topic)).map(([name, value]) => ({ name, value: `${value}` })),
   };
 }
+
+const isRefusal = (error: unknown): boolean =>
+  (error as { errors?: { type?: string }[] }).errors?.some(({ type }) => type === 'TOPIC_AUTHORIZATION_FAILED') ??
+  false;
 
 /** A new topic has no leaders for a moment. */
 async function onceLed<T>(request: () => Promise<T>): Promise<T> {
@@ -38,16 +35,18 @@ async function onceLed<T>(request: () => Promise<T>): Promise<T> {
 /** Creates topics on first use. Topics that exist are left as they are. */
 export class TopicAdmin {
   private readonly ensured = new Map<string, Promise<void>>();
-  private readonly batcher = new Batcher<string>((topics) => this.createMissing(topics));
+  private readonly batcher = new Batcher<string, boolean>((topics) => this.createMissing(topics));
+  private readonly awaited = new Set<string>();
 
   constructor(
     private readonly admin: Admin,
     private readonly partitions: number,
   ) {}
 
+  /** Throws MissingTopic if it isn't there and the broker's ACLs forbid creating it. */
   ensure(topic: string): Promise<void> {
     return getOrCreate(this.ensured, topic, () =>
-      this.batcher.add(topic).catch((error: unknown) => {
+      this.require(topic).catch((error: unknown) => {
         this.ensured.delete(topic);
         throw error;
       }),
@@ -66,19 +65,34 @@ export class TopicAdmin {
   }
 
   /** kafkajs remembers every topic it used, and one that was deleted fails all its metadata requests. */
-  restoreDeleted(): Promise<void> {
-    return this.createMissing([...this.ensured.keys()]);
+  async restoreDeleted(): Promise<void> {
+    await this.createMissing([...this.ensured.keys()]);
   }
 
-  private async createMissing(topics: string[]): Promise<void> {
+  private async require(topic: string): Promise<void> {
+    if (await this.batcher.add(topic)) return void this.awaited.delete(topic);
+    const error = new MissingTopic(topic);
+    if (!this.awaited.has(topic)) log.warn({ topic }, error.message);
+    this.awaited.add(topic);
+    throw error;
+  }
+
+  /** Resolves with whether each is there now. */
+  private async createMissing(topics: string[]): Promise<boolean[]> {
     const existing = new Set(await this.admin.listTopics());
     const missing = topics.filter((topic) => !existing.has(topic));
-    if (!missing.length) return;
-    // kafkajs's own wait for leaders fails on KRaft, where a new topic is unknown for a moment.
-    await this.admin.createTopics({
-      waitForLeaders: false,
-      topics: missing.map((topic) => topicConfig(topic, this.partitions)),
-    });
+    if (!missing.length) return topics.map(() => true);
+    try {
+      // kafkajs's own wait for leaders fails on KRaft, where a new topic is unknown for a moment.
+      await this.admin.createTopics({
+        waitForLeaders: false,
+        topics: missing.map((topic) => topicConfig(topic, this.partitions)),
+      });
+    } catch (error) {
+      if (isRefusal(error)) return topics.map((topic) => existing.has(topic));
+      throw error;
+    }
     await onceLed(() => this.admin.fetchTopicMetadata({ topics: missing }));
+    return topics.map(() => true);
   }
 }
