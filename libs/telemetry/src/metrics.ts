@@ -16,7 +16,7 @@ export const metrics = {
   toolCalls: counter('tool_calls_total', 'Results of calls, the steps of asks and flows too', 'tenant', 'tool', ...ENDING),
   attemptSeconds: histogram('backend_attempt_duration_seconds', 'Attempts at backends', 'tenant', 'backend', 'outcome'),
   searches: counter('searches_total', 'Searches for tools', 'tenant', 'match', 'degraded'),
-  decisions: counter('decisions_total', 'Decisions of asks, and what they lacked', 'tenant', 'by', 'without'),
+  decisions: counter('decisions_total', 'Decisions of asks, and what they lacked', 'tenant', 'decider', 'lacking'),
   firstTries: counter('first_tries_total', "Whether the search's first tool was in the right domain", 'tenant', 'outcome'),
   modelSeconds: histogram('model_request_duration_seconds', 'Requests to language models', 'tenant', 'model', 'outcome'),
   modelTokens: counter('model_tokens_total', 'Tokens, as providers report them', 'tenant', 'model', 'type'),

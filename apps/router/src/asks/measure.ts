@@ -15,8 +15,8 @@ export function measureDecision(decision: Decision, revision: Revision, trace: T
     'reach.chosen': move.kind === 'call' ? move.calls.map(({ tool }) => tool) : undefined,
     'reach.notices': notices.length ? notices : undefined,
   });
-  const without = ['model', 'memory'].find((part) => notices.some((type) => type === `${part}_unavailable`)) ?? '';
-  metrics.decisions.record({ tenant, by: record.by, without });
+  const lacking = ['model', 'memory'].find((part) => notices.some((type) => type === `${part}_unavailable`)) ?? '';
+  metrics.decisions.record({ tenant, decider: record.by, lacking });
   const outcome = firstTryOf(decision, revision);
   if (outcome) metrics.firstTries.record({ tenant, outcome });
   return decision;
