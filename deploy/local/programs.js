@@ -19,7 +19,7 @@ export const PATH = [
 const CONDA_PACKAGES = ['postgresql=18', 'pgvector', 'valkey-server=9'];
 const KEDA_MODULE = 'github.com/kedacore/keda/v2@v2.20.1';
 
-const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
+export const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 const run = (command, args) => execFileSync(command, args, { env: { ...process.env, PATH }, stdio: ['ignore', 2, 2] });
 
 export function once(name, what, install) {
@@ -71,16 +71,20 @@ function copyKedaCrds(folder) {
     copyFileSync(join(Dir, 'config', 'crd', 'bases', file), join(folder, 'crds', file));
 }
 
-/** conda-forge has no kcat, so Debian's packages are unpacked, without root. */
-function unpackKcat(folder) {
+/** For what conda-forge lacks: a Debian package and those that it needs, unpacked without root. */
+export function unpackDebian(folder, packageName) {
   for (const part of ['lists', 'archives']) mkdirSync(join(folder, part, 'partial'), { recursive: true });
   const settings = [`Dir::State::Lists=${folder}/lists`, `Dir::Cache=${folder}`, 'Debug::NoLocking=1'];
   const apt = (...args) => run('apt-get', ['-qq', ...settings.flatMap((setting) => ['-o', setting]), ...args]);
   apt('update');
-  apt('install', '--download-only', '--no-install-recommends', '--yes', 'kcat');
+  apt('install', '--download-only', '--no-install-recommends', '--yes', packageName);
   for (const file of readdirSync(join(folder, 'archives')).filter((name) => name.endsWith('.deb'))) {
     run('dpkg', ['-x', join(folder, 'archives', file), folder]);
   }
+}
+
+function unpackKcat(folder) {
+  unpackDebian(folder, 'kcat');
   const launcher =
     '#!/bin/sh\nhere=$(dirname "$0")\nLD_LIBRARY_PATH=$(echo "$here"/usr/lib/*-linux-*) exec "$here/usr/bin/kcat" "$@"\n';
   writeFileSync(join(folder, 'kcat'), launcher, { mode: 0o755 });

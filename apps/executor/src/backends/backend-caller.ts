@@ -141,6 +141,7 @@ export class BackendCaller {
     trace.set({
       'reach.backend': backend.name,
       'reach.attempt': run.attempts.length,
+      'reach.write': tool.isWrite,
       'http.response.status_code': record.status,
     });
     if ('error' in verdict.outcome) trace.fail(verdict.outcome.error.type);
