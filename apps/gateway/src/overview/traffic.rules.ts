@@ -1,0 +1,67 @@
+import { type Dimension, HOUR_MS, MINUTE_MS, type Traffic, type TrafficWindow } from '@reach/contracts';
+
+export const SAMPLE_SIZE = 200;
+
+export interface Span {
+  from: number;
+  bucketMs: number;
+  buckets: number;
+}
+
+export interface Count {
+  bucket: number;
+  status: string;
+  calls: number;
+}
+
+export interface Sample<Value> {
+  bucket: number;
+  value: Value;
+}
+
+const WINDOWS = {
+  '1h': { bucketMs: 2 * MINUTE_MS, buckets: 30 },
+  '24h': { bucketMs: HOUR_MS, buckets: 24 },
+  '7d': { bucketMs: 6 * HOUR_MS, buckets: 28 },
+};
+
+/** Its last bucket is the one that is still filling. */
+export function spanOf(window: TrafficWindow, now: number): Span {
+  const { bucketMs, buckets } = WINDOWS[window];
+  return { bucketMs, buckets, from: (Math.floor(now / bucketMs) - buckets + 1) * bucketMs };
+}
+
+function percentile(sorted: number[], share: number): number | undefined {
+  const value = sorted[Math.ceil(sorted.length * share) - 1];
+  return value === undefined ? undefined : Math.round(value);
+}
+
+export function trafficOf(
+  { from, bucketMs, buckets: length }: Span,
+  read: { counts: Count[]; latencies: Sample<number>[]; dimensions: Sample<Dimension>[] },
+): Traffic {
+  let sampled = false;
+  const buckets = Array.from({ length }, (_, index) => {
+    const here = <Row extends { bucket: number }>(rows: Row[]) => rows.filter(({ bucket }) => bucket === index);
+    const statuses = Object.fromEntries(here(read.counts).map(({ status, calls }) => [status, calls]));
+    const { succeeded = 0, ...others } = statuses;
+    const failed = Object.values(others).reduce((sum, calls) => sum + calls, 0);
+    sampled ||= Math.max(succeeded, failed) > SAMPLE_SIZE;
+
+    const scale = Math.max(1, failed / SAMPLE_SIZE);
+    const byDimension = Map.groupBy(here(read.dimensions), ({ value }) => value);
+    const latencies = here(read.latencies)
+      .map(({ value }) => value)
+      .sort((a, b) => a - b);
+    return {
+      time: new Date(from + index * bucketMs).toISOString(),
+      statuses,
+      failures: Object.fromEntries(
+        byDimension.entries().map(([name, { length }]) => [name, Math.round(length * scale)]),
+      ),
+      p50_ms: percentile(latencies, 0.5),
+      p95_ms: percentile(latencies, 0.95),
+    };
+  });
+  return { bucket_ms: bucketMs, sampled, buckets };
+}
