@@ -17,6 +17,7 @@ export default {
     project('embedded', 'test/{e2e,adapters,cli}/**/*.spec.ts'),
     project('cluster', 'test/{e2e,adapters,cluster}/**/*.spec.ts'),
     project('k8s', 'test/k8s/**/*.spec.ts'),
+    project('browser', 'test/browser/**/*.spec.ts'),
     project('models', 'test/models/**/*.spec.ts'),
     project('observability', 'test/observability/**/*.spec.ts'),
     project('install', 'test/install/**/*.spec.ts'),

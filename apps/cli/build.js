@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
+import { buildConsole } from '../console/build.js';
 import { sourceOf, writeDeclarations } from './declarations.js';
 
 const workspaceOnly = {
@@ -25,6 +26,7 @@ const libraries = Object.values(manifest.exports ?? {})
   .map((entry) => ({ in: sourceOf(entry.types), out: basename(entry.default, '.js') }));
 
 await rm('dist', { recursive: true, force: true });
+const page = buildConsole('dist/console');
 await build({
   entryPoints: [
     { in: 'apps/cli/src/reach.ts', out: 'reach' },
@@ -41,4 +43,4 @@ await build({
   sourcesContent: false,
   plugins: [workspaceOnly],
 });
-await writeDeclarations(libraries.map((library) => library.in));
+await Promise.all([page, writeDeclarations(libraries.map((library) => library.in))]);

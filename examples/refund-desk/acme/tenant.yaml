@@ -6,7 +6,7 @@ roles:
   finance:
     scopes: [order.read, order.cost]
   supervisor:
-    scopes: [reach.approve, reach.audit]
+    scopes: [reach.approve, reach.audit, reach.admin]
 
 agents:
   helpdesk:
@@ -16,5 +16,5 @@ agents:
   accounting:
     roles: [finance]
   console:
-    roles: [supervisor]
+    roles: [supervisor, support]
     require_user: true

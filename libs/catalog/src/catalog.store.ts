@@ -94,6 +94,14 @@ export class CatalogStore {
     });
   }
 
+  /** Stores a revision that no history names, for an executor to try. The next sweep removes it. */
+  async keepDraft(tenant: string, definition: TenantDefinition): Promise<string> {
+    const id = digest(definition);
+    const sql = 'INSERT INTO catalog.revisions VALUES ($1, $2, $3) ON CONFLICT DO NOTHING';
+    await this.database.query(sql, [tenant, id, stringifyJson(definition)]);
+    return id;
+  }
+
   /** Stops serving the tenants that came from a folder, except these. Their revisions and records stay. */
   async keepOnly(tenants: string[]): Promise<void> {
     await this.database.query('DELETE FROM catalog.heads WHERE tenant <> ALL ($1) AND workspace IS NOT NULL', [

@@ -25,6 +25,7 @@ export * from './memory.ts';
 export * from './names.ts';
 export * from './operations.ts';
 export * from './outcomes.ts';
+export * from './overview.ts';
 export * from './privacy.ts';
 export * from './quotas.ts';
 export * from './requests.ts';

@@ -42,7 +42,11 @@ export class BackendNews {
 
   /** False while the breaker is open, or no endpoint passes its health probe. */
   isHealthy(tool: Tool): boolean {
-    return !this.openForMs(tool) && !this.downForMs(`${tool.revision.tenant}/${tool.manifest.backend}`);
+    return !this.openForMs(tool) && !this.failsProbe(tool.revision.tenant, tool.manifest.backend);
+  }
+
+  failsProbe(tenant: string, backend: string): boolean {
+    return this.downForMs(`${tenant}/${backend}`) > 0;
   }
 
   /** What is down now, for all tenants. */

@@ -63,4 +63,6 @@ export async function dev(folder: string, options: DevOptions): Promise<void> {
     await node.stop();
   });
   console.log(`Agent-Reach is ready at ${node.url} (${summarize(workspace)}${options.mock ? ', mock backends' : ''})`);
+  for (const tenant of workspace.tenants.keys())
+    console.log(`Console for ${tenant} (works once): ${await node.consoleLink(tenant)}`);
 }

@@ -8,7 +8,7 @@ import { type ServiceName, Topics } from '@reach/contracts';
 import { Counters, Scratch, Signals } from '@reach/counters';
 import { Database } from '@reach/database';
 import { MOCK_BACKENDS } from '@reach/executor';
-import { createHttpAdapter, ProblemFilter } from '@reach/gateway';
+import { ConsoleSessions, createHttpAdapter, ProblemFilter } from '@reach/gateway';
 import { CallbackUrls, InstallationKey, Tokens } from '@reach/identity';
 import { Models } from '@reach/models';
 import { Lifecycle } from '@reach/runtime';
@@ -57,6 +57,8 @@ export interface NodeOptions {
 /** One process's share of an installation. */
 export interface Node {
   url: string;
+  /** A link that signs a developer in to the console, once. */
+  consoleLink(tenant: string): Promise<string>;
   /** Serves these tenants, and no others. */
   replaceWorkspace(workspace: Workspace): Promise<void>;
   stop(): Promise<void>;
@@ -159,6 +161,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
 
   return {
     url,
+    consoleLink: async (tenant) => (callbacks.publicUrl ?? url) + (await app.get(ConsoleSessions).linkFor(tenant)),
     async replaceWorkspace(next) {
       await publish(next);
       await catalog.refresh();

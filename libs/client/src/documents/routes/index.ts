@@ -2,6 +2,7 @@ import type { Routes } from '../route.ts';
 import { access } from './access.ts';
 import { mcp, requests, service } from './agents.ts';
 import { catalog } from './catalog.ts';
+import { overview, webConsole } from './console.ts';
 import { notifications } from './notifications.ts';
 import { operations } from './operations.ts';
 import { runs } from './runs.ts';
@@ -15,5 +16,7 @@ export const ROUTES: Record<string, Routes> = {
   notifications,
   catalog,
   operations,
+  overview,
+  console: webConsole,
   service,
 };
