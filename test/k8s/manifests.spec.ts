@@ -22,8 +22,8 @@ beforeAll(async () => {
     ...deskFiles('https://shop.example.com', { tenant: 'odd-' }),
   });
   await until('the API server', async () => (await kubectl(['get', '--raw', '/readyz'])).code === 0);
-  const files = [...CRD_FOLDERS, `${ROOT}k8s/common/namespace.yaml`].flatMap((path) => ['-f', path]);
-  await outputOf(kubectl(['apply', '--server-side', ...files]));
+  await outputOf(kubectl(['apply', '-f', `${ROOT}k8s/common/namespace.yaml`]));
+  await outputOf(kubectl(['apply', '--server-side', ...CRD_FOLDERS.flatMap((path) => ['-f', path])]));
   await until('the schemas', () => outputOf(kubectl(['wait', '--for=condition=Established', 'crd', '--all'])));
 });
 afterAll(() => rm(workspace, { recursive: true }));
