@@ -11,7 +11,8 @@ import { TOOLS_PATH } from './install.js';
 
 export const RULES = join(ROOT, 'deploy/prometheus/rules.yaml');
 export const readYaml = async (path: string) => parse(await readFile(path, 'utf8'));
-export const promtool = (args: string[], input?: string) => exec('promtool', args, { input, env: { PATH: TOOLS_PATH } });
+export const promtool = (args: string[], input?: string) =>
+  exec('promtool', args, { input, env: { PATH: TOOLS_PATH } });
 
 const freeAddress = async () => `127.0.0.1:${await closedPort()}`;
 const getJson = async (url: string) => (await fetch(url)).json();
@@ -98,7 +99,9 @@ export async function startPrometheus(targets: string[]) {
     'Server is ready',
   );
   const query = async (expression: string) => {
-    const { data, error } = await getJson(`http://${address}/api/v1/query?${new URLSearchParams({ query: expression })}`);
+    const { data, error } = await getJson(
+      `http://${address}/api/v1/query?${new URLSearchParams({ query: expression })}`,
+    );
     if (error) throw new Error(`${expression}: ${error}`);
     return data.result;
   };
