@@ -8,6 +8,8 @@ export interface Quota {
   limit: Limit;
   /** What is true once there is no room. */
   reached: string;
+  /** For one that follows the calendar. */
+  resetsAt?: number;
 }
 
 const CALLS_PER_MINUTE = 120;
@@ -29,16 +31,14 @@ export const quotaExceeded = (reached: string, retryAfterMs: number): ReachError
 export function quotasFor(revision: Revision, subjects: Subjects, patienceMs: number, now: number): Quota[] {
   const levels = quotaLevelsOf(revision, subjects);
   const quotas: Quota[] = [];
+  const midnight = now - (now % DAY_MS) + DAY_MS;
   // The longest wait comes first, so that a refusal names the one to sit out.
   for (const { path, key, who, quotas: set } of levels) {
     if (!set.calls_per_day) continue;
     quotas.push({
       rule: `${path}.calls_per_day`,
-      limit: {
-        key: `day:${key}:${Math.floor(now / DAY_MS)}`,
-        max: set.calls_per_day,
-        windowMs: DAY_MS - (now % DAY_MS),
-      },
+      limit: { key: `day:${key}:${midnight}`, max: set.calls_per_day, windowMs: midnight - now },
+      resetsAt: midnight,
       reached: `${who} has made its ${set.calls_per_day} calls for today (UTC)`,
     });
   }

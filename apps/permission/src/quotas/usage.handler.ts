@@ -79,8 +79,8 @@ export class UsageHandler implements OnApplicationBootstrap {
     if (!revision) return [];
     const now = Date.now();
     const { agent, user } = subjects;
-    const windows = quotasFor(revision, subjects, 0, now).flatMap(({ rule, limit }) =>
-      'max' in limit ? { ...limit, rule } : [],
+    const windows = quotasFor(revision, subjects, 0, now).flatMap(({ rule, limit, resetsAt }) =>
+      'max' in limit ? { ...limit, rule, resetsAt } : [],
     );
     const budgets = Object.entries(revision.settings.budgets).filter(
       ([, { per }]) => per === 'tenant' || agent !== undefined || (per === 'user' && user !== undefined),
