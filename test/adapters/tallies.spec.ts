@@ -69,7 +69,7 @@ it('hands a large limit out in blocks, and never more than it holds', async () =
   const large = tally(10_000);
   await replicas[0].charge({ id: 'most', spendings: [{ ...large, amount: '9905' }] });
   const reserves = replicas.map((store) => new Reserves(store));
-  const taken = (await Promise.all(times(300, (n) => reserves[n % 3].take(large, 1)))).filter(Boolean);
+  const taken = (await Promise.all(times(300, (n) => reserves[n % 3].take(large)))).filter(Boolean);
   expect([taken.length, await usedOf(large)]).toEqual([90, [9995]]);
 });
 

@@ -1,13 +1,15 @@
 import { decide, hold, SUPERVISOR, WITH_CONSOLE } from '../support/approvals.ts';
+import { ask } from '../support/asks.ts';
 import { answer, startBackend } from '../support/backend.ts';
 import { IN_CLUSTER, startInstallation } from '../support/installation.ts';
+import { startScriptedModel } from '../support/model.ts';
 import { startProxy } from '../support/proxy.ts';
 import { times, until } from '../support/waiting.ts';
 import { httpBackend, readTool, tenantFiles, writeTool } from '../support/workspace.ts';
 
-let backend, redis, reach;
+let backend, model, redis, reach;
 beforeAll(async () => {
-  backend = await startBackend();
+  [backend, model] = await Promise.all([startBackend(), startScriptedModel()]);
   redis = IN_CLUSTER ? await startProxy(new URL(process.env.REACH_REDIS_URL).port) : undefined;
   const backends = { main: httpBackend(backend.url) };
   const spends = { credits: 'args.amount' };
@@ -37,16 +39,23 @@ beforeAll(async () => {
         tools: [readTool('look')],
         quotas: { per_user: { calls_per_day: 3 }, per_session: { calls_per_day: 1 } },
       }),
+      ...tenantFiles({
+        tenant: 'initech',
+        backends,
+        tools: [readTool('look')],
+        models: { main: model.settingsFor('openai-compatible', { api_key: undefined }) },
+        quotas: { per_user: { model_tokens_per_day: 150 } },
+      }),
     },
     {
-      layout: ['gateway router', 'permission executor', 'permission executor'],
+      layout: ['gateway router memory', 'permission executor', 'permission executor'],
       env: redis ? { REACH_REDIS_URL: `redis://127.0.0.1:${redis.port}` } : {},
     },
   );
 });
 afterAll(async () => {
   await reach?.stop();
-  await Promise.all([backend.close(), redis?.close()]);
+  await Promise.all([backend.close(), model.close(), redis?.close()]);
 });
 
 const userOf = (user, more = {}) => ({ user, roles: ['user'], ...more });
@@ -152,6 +161,19 @@ describe('quotas', () => {
     ]).toEqual([undefined, 'This session', undefined, undefined, 'This user ha', undefined]);
   });
 
+  it("keep a user's asks from the model once its tokens are spent, and no other user's", async () => {
+    const requests = model.says('At what?');
+    const [ann, bob] = ['ann', 'bob'].map((user) => userOf(user, { tenant: 'initech' }));
+    for (const tokens of [100, 200]) {
+      expect((await ask(reach, 'look', { as: ann })).notices).toBeUndefined();
+      await until('the charge', async () => (await used('quotas.per_user.model_tokens_per_day', ann)) === tokens);
+    }
+    const { notices } = await ask(reach, 'look', { as: ann });
+    expect([notices[0].message, requests.length]).toEqual([expect.stringMatching(/its 150 model tokens for today/), 2]);
+    await ask(reach, 'look', { as: bob });
+    await until("the tenant's sum", async () => (await used('quotas.model_tokens_per_day', bob)) === 300);
+  });
+
   it("queue an agent's calls beyond its work in flight, while others go on", async () => {
     const release = backend.hold('held');
     const ids = await Promise.all(times(3, () => reach.submit('held', {}, { as: { agent: 'single' } })));
@@ -164,8 +186,16 @@ describe('quotas', () => {
 
 it('losing the counters skips no approval and overspends no budget', async () => {
   const as = userOf('gus', { agent: 'careful' });
-  const stage = async () => summary(await send('stage', {}, as, { session: 'g' }));
-  const credit = async () => summary(await send('credit', { amount: 200 }, as));
+  const sent = [];
+  const write = (tool, args, more) => async () => {
+    const request = { id: crypto.randomUUID(), ...more };
+    sent.push(() => reach.submit(tool, args, { as, ...request }));
+    return summary(await send(tool, args, as, request));
+  };
+  const [stage, credit] = [
+    write('stage', { user: 'gus' }, { session: 'g' }),
+    write('credit', { amount: 200, user: 'gus' }),
+  ];
   expect([await stage(), await stage(), await credit()]).toEqual(times(3, () => 'succeeded'));
 
   // They are in Redis in a cluster, and otherwise in the process.
@@ -174,7 +204,13 @@ it('losing the counters skips no approval and overspends no budget', async () =>
   expect(stages.sort()).toEqual([...times(3, () => 'awaiting_approval'), 'succeeded']);
   expect(credits.sort()).toEqual([...times(3, () => 'quota_exceeded'), 'succeeded']);
 
+  // With the counters went the marks by which copies are known.
+  await Promise.all(sent.map((again) => again()));
   const progress = await hold(reach, 'large', { amount: 1 }, { as });
   await decide(reach, progress);
   expect([(await reach.result(progress.request_id, as)).status, await spent('gus')]).toEqual(['succeeded', 401]);
+  const effects = ['stage', 'credit'].map(
+    (tool) => backend.hits(tool).filter(({ body }) => body.user === 'gus').length,
+  );
+  expect([effects, await used('limits.writes_before_approval', as, '?session=g')]).toEqual([[3, 2], 3]);
 });

@@ -57,7 +57,8 @@ export class Meter {
     const subjects = subjectsOf(call);
     const spendings: Spending[] = budgetSpendings(tool.revision, spends, subjects, now);
     const writes = isCounted && writesTally(tool.revision, subjects);
-    if (writes && !(await this.reserves.take(writes, repeated ? 0 : 1))) spendings.push({ ...writes, amount: '1' });
+    // A copy's original may have died uncounted. The tally can tell that from the ledger, and a reserve can't.
+    if (writes && (repeated || !(await this.reserves.take(writes)))) spendings.push({ ...writes, amount: '1' });
     if (!spendings.length) return {};
 
     const { exceeded } = await this.tallies.charge({ id: chargeIdOf(call), request: requestKey(call), spendings });

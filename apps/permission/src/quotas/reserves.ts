@@ -25,7 +25,7 @@ export class Reserves {
   constructor(private readonly store: TallyStore) {}
 
   /** False if the call must be charged to the tally itself. */
-  async take(tally: Tally & { max: number }, count: 0 | 1): Promise<boolean> {
+  async take(tally: Tally & { max: number }): Promise<boolean> {
     const size = Math.floor(tally.max / BLOCKS_PER_LIMIT);
     if (size < SMALLEST_BLOCK) return false;
     const key = `${tally.key}:${tally.max}`;
@@ -35,7 +35,7 @@ export class Reserves {
       const isLive = performance.now() < block.until;
       if (block.refused && isLive) return false;
       if (block.left > 0 && isLive) {
-        block.left -= count;
+        block.left--;
         return true;
       }
       if (this.blocks.get(key) === reserving) this.blocks.delete(key);
