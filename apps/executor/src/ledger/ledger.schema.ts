@@ -38,6 +38,7 @@ CREATE TABLE executor.ledger (
 CREATE UNIQUE INDEX ledger_key ON executor.ledger (key) WHERE key IS NOT NULL;
 CREATE UNIQUE INDEX ledger_lock ON executor.ledger (lock) WHERE lock IS NOT NULL;
 CREATE INDEX ledger_due ON executor.ledger (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX ledger_held ON executor.ledger (tenant) WHERE state = 'held';
 CREATE INDEX ledger_by_time ON executor.ledger (tenant, is_write, settled_at, agent, tool, status)
   WHERE settled_at IS NOT NULL;
 CREATE INDEX ledger_by_user ON executor.ledger (tenant, "user", settled_at)

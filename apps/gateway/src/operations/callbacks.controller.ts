@@ -2,8 +2,8 @@ import { Controller, HttpCode, Param, Post, Req } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import { Problem, TaskCallback } from '@reach/contracts';
 import { CallbackUrls } from '@reach/identity';
-import { Trace } from '@reach/telemetry';
 import type { FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { jsonBody } from '../http/server.ts';
 
 /** Backends have no token. The signed URL that they were given stands in for one, for that one call. */
@@ -20,8 +20,6 @@ export class CallbacksController {
     const key = this.urls.requestKeyIn(ticket);
     if (!key) throw new Problem('invalid_token', 'This callback URL was not signed by this installation.');
     const body = jsonBody(request);
-    return Trace.start('POST /v1/callbacks', request.headers.traceparent, 'server').around((trace) =>
-      this.bus.send(TaskCallback, { key, body }, trace),
-    );
+    return traced(request, (trace) => this.bus.send(TaskCallback, { key, body }, trace));
   }
 }

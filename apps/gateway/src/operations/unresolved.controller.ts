@@ -18,8 +18,8 @@ import {
 } from '@reach/contracts';
 import { Lifecycle } from '@reach/runtime';
 import { RequestStates } from '@reach/status';
-import { Trace } from '@reach/telemetry';
 import type { FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { UnresolvedStore } from './unresolved.store.ts';
@@ -52,7 +52,7 @@ export class UnresolvedController {
   @HttpCode(200)
   @Header('content-type', 'application/json')
   resolve(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest): Promise<string> {
-    return Trace.start('POST /v1/resolutions', request.headers.traceparent, 'server').around(async (trace) => {
+    return traced(request, async (trace) => {
       const { agent, request_id: id, status, note } = readBody(request, ResolveBody);
       const key = requestKey({ caller: { tenant: caller.tenant, agent }, id });
       if (!(await this.unresolved.has(key))) {
