@@ -5,6 +5,8 @@ const CREATE_VIEW = `
 CREATE VIEW executor.open_calls AS
   SELECT tenant, call FROM executor.ledger WHERE due_at IS NOT NULL
   UNION ALL
+  SELECT tenant, call FROM executor.ledger WHERE state = 'held'
+  UNION ALL
   SELECT tenant, call FROM executor.ledger WHERE status = 'unknown' AND resolution IS NULL AND NOT replayed`;
 
 export const openCallsSchema: Schema = {

@@ -92,8 +92,7 @@ export class AsksController {
 
   private async addressOf(caller: Caller, id: string, query: unknown): Promise<RunAddress> {
     const { agent = caller.agent } = parseInput(RunQuery, query);
-    const revision = await this.catalog.current(caller.tenant);
-    const anyUser = Boolean(caller.operator || (revision && holdsScope(revision, caller, AUDIT_SCOPE)));
+    const anyUser = holdsScope(await this.catalog.current(caller.tenant), caller, AUDIT_SCOPE);
     return { caller, agent, id: checkedId(id), anyUser };
   }
 }

@@ -13,10 +13,11 @@ import {
   TenantDefinition,
   tooLarge,
 } from '@reach/contracts';
-import { Trace } from '@reach/telemetry';
+import type { Trace } from '@reach/telemetry';
 import { changeAdditions, importOpenApi, keepingAdditions, parseDraft, Unimportable } from '@reach/workspace';
 import type { FastifyRequest } from 'fastify';
 import { posix } from 'node:path';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { Publications } from './publications.ts';
@@ -27,10 +28,8 @@ const Answers = (path: string) =>
 const Whole = TenantDefinition.strict();
 const ToolsAndBackends = TenantDefinition.pick({ tools: true, backends: true });
 
-const traced = async (request: FastifyRequest, work: (trace: Trace) => Promise<object>): Promise<string> =>
-  stringifyJson(
-    await Trace.start(`POST ${request.routeOptions.url}`, request.headers.traceparent, 'server').around(work),
-  );
+const tracedJson = async (request: FastifyRequest, work: (trace: Trace) => Promise<object>): Promise<string> =>
+  stringifyJson(await traced(request, work));
 
 const describe = (environment: string | undefined) =>
   environment ? `the environment "${environment}"` : 'no environment';
@@ -51,7 +50,7 @@ export class DraftsController {
       const facts = `This revision was built for ${describe(body.environment)}, and the installation has ${describe(environment)}.`;
       throw new Problem('conflict', `${facts} Nothing was published.`);
     }
-    return traced(request, (trace) =>
+    return tracedJson(request, (trace) =>
       this.publications.publish(caller, 'apply', body, trace, async (current) => {
         const definition = parseDraft(Whole, body.definition);
         return Array.isArray(definition) ? definition : keepingAdditions(definition, body.prune ? undefined : current);
@@ -62,7 +61,7 @@ export class DraftsController {
   @Answers('additions')
   add(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest): Promise<string> {
     const body = readBody(request, AdditionsBody);
-    return traced(request, (trace) =>
+    return tracedJson(request, (trace) =>
       this.publications.publish(caller, 'additions', body, trace, async (current) => {
         if (!current) throw new Problem('not_found', 'The tenant has no catalog to add to. Apply a workspace first.');
         const more = parseDraft(ToolsAndBackends, body);
@@ -74,7 +73,7 @@ export class DraftsController {
   @Answers('rollback')
   rollBack(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest): Promise<string> {
     const body = readBody(request, RollbackBody);
-    return traced(request, (trace) =>
+    return tracedJson(request, (trace) =>
       this.publications.publish(caller, 'rollback', body, trace, async (current) => {
         const number = body.to ?? current?.parent;
         if (!number) throw new Problem('conflict', 'There is no earlier revision to go back to.');

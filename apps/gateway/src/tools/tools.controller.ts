@@ -13,8 +13,8 @@ import {
   toolMessages,
   ToolsQuery,
 } from '@reach/contracts';
-import { Trace } from '@reach/telemetry';
 import type { FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { DEFAULT_WAIT_S, waitMsOf } from '../requests/reply.ts';
@@ -34,7 +34,7 @@ export class ToolsController {
   @Header('content-type', 'application/json')
   list(@CurrentCaller() caller: Caller, @Query() query: unknown, @Req() request: FastifyRequest): Promise<string> {
     const { format, compact, strict } = parseInput(ToolsQuery, query);
-    return Trace.start('GET /v1/tools', request.headers.traceparent, 'server').around(async (trace) =>
+    return traced(request, async (trace) =>
       stringifyJson(await this.listings.list({ caller, compact, frequent: format !== 'mcp' }, format, trace, strict)),
     );
   }
@@ -46,7 +46,7 @@ export class ToolsController {
     const { format, message, id, session } = readBody(request, ToolCallsBody);
     const turn = id ?? crypto.randomUUID();
     const waitMs = waitMsOf(request, DEFAULT_WAIT_S);
-    return Trace.start('POST /v1/tool-calls', request.headers.traceparent, 'server').around(async (trace) => {
+    return traced(request, async (trace) => {
       const answered = await Promise.all(
         toolCallsIn(format, message).map(async (call, index) => {
           const data = { tool: call.name, arguments: call.arguments, session };
