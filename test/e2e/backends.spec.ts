@@ -20,6 +20,8 @@ beforeAll(async () => {
         main: httpBackend(backend.url),
         failing: guarded({ open_ms: 4000 }),
         silent: guarded(),
+        hurried: guarded({ timeouts: 1, open_ms: 500 }),
+        metered: guarded({ timeouts: 1 }),
         refusing: guarded(),
         shared: guarded(),
         narrow: httpBackend(backend.url, { concurrency: 2, queue: 3 }),
@@ -32,9 +34,11 @@ beforeAll(async () => {
         writeTool('failing_write', { backend: 'failing' }),
         at('silent', writeTool, { execution: { timeout_ms: 300 } }),
         at('refusing', writeTool, { errors: [{ when: 'status == 500', type: 'already_refunded' }] }),
+        at('hurried', readTool, { execution: { timeout_ms: 1500, backoff_ms: 1 } }),
+        at('metered', writeTool, { execution: { timeout_ms: 3000, rate_limit: { qps: 0.001, burst: 2 } } }),
         at('shared'),
         readTool('report', { backend: 'shared', breaker_group: 'reports', ...ONCE }),
-        at('narrow'),
+        at('narrow', readTool, { execution: { timeout_ms: 30_000, max_retries: 0 } }),
         at('halved', writeTool),
         at('probed'),
         at('uneven'),
@@ -46,7 +50,11 @@ beforeAll(async () => {
       tenant: 'small',
       quotas: { in_flight: 8 },
       backends: { main: httpBackend(backend.url), hung: httpBackend(backend.url) },
-      tools: [readTool('lively'), readTool('hung', { backend: 'hung', execution: { timeout_ms: 30_000 } })],
+      tools: [
+        readTool('lively'),
+        readTool('hung', { backend: 'hung', execution: { timeout_ms: 30_000 } }),
+        readTool('scarce', { execution: { rate_limit: { qps: 0.02, burst: 1 } } }),
+      ],
     }),
   });
   executors = reach.running('executor').length;
@@ -86,6 +94,28 @@ describe('a breaker', () => {
     await untilRejected('silent');
     expect(backend.hits('silent').length).toBeGreaterThanOrEqual(3);
     expect(backend.hits('silent').length).toBeLessThanOrEqual(3 * executors);
+  });
+
+  it("is neither kept closed nor closed again by a caller's short deadline", async () => {
+    const logged = (message) =>
+      reach.logs().filter(({ msg, breaker }) => msg === message && breaker.endsWith('/hurried'));
+    const callWithin = (ms) => reach.call('hurried', {}, { deadline: new Date(Date.now() + ms).toISOString() });
+    backend.hold('hurried');
+    // The first attempt times out, and the deadline cuts the retry short.
+    await until('the breaker to open', async () => (await callWithin(2900)) && logged('breaker opened').length);
+    const sent = backend.hits('hurried').length;
+    await until('two probes', async () => (await callWithin(1000)) && backend.hits('hurried').length >= sent + 2);
+    expect(logged('breaker closed')).toEqual([]);
+  });
+
+  it('that is open refuses a write without a turn under its rate limit, and still replays', async () => {
+    const pay = (key) => reach.call('metered', {}, { idempotency_key: key });
+    await pay('paid');
+    backend.hold('metered');
+    expect((await pay('stalled')).status).toBe('unknown');
+    await until('the open breaker', async () => (await pay('new')).error.type === 'unavailable');
+    await until('a replay', async () => (await pay('paid')).replayed);
+    expect(backend.hits('metered')).toHaveLength(2);
   });
 
   it('stays closed through business refusals and 4xx', async () => {
@@ -136,6 +166,14 @@ describe('limits', () => {
   });
 });
 
+it("a rate-limited tool's backlog leaves room for its backend's other tools", async () => {
+  const as = { tenant: 'small' };
+  const deadline = new Date(Date.now() + 3_600_000).toISOString();
+  await Promise.all(times(20, () => reach.submit('scarce', {}, { as, deadline })));
+  await backend.received('scarce');
+  expect(statusesOf(await many(20, 'lively', { as }))).toEqual(new Set(['succeeded']));
+});
+
 describe('several endpoints', () => {
   it('fail over, also for a write that may not be resent', async () => {
     expect(statusesOf(await many(20, 'halved'))).toEqual(new Set(['succeeded']));
@@ -152,7 +190,7 @@ describe('several endpoints', () => {
   });
 
   it('are chosen by how well they have answered', async () => {
-    spare.on('uneven', () => delay(300, { ok: true }));
+    spare.on('uneven', () => delay(2000, { ok: true }));
     await many(30, 'uneven');
     const slowAtFirst = spare.hits('uneven').length;
     await many(100, 'uneven');

@@ -21,6 +21,8 @@ beforeAll(async () => {
         writeTool('personal', { inject: { account: 'caller.user' } }),
         writeTool('stage', { ...onOrder, execution: { idempotent: true, idempotent_key: 'order+stage' } }),
         writeTool('brief', { ...ORDER, execution: { idempotent_key: 'order', derived_key_window_ms: 3000 } }),
+        writeTool('own', { ...ORDER, inject: { account: 'caller.user' }, execution: { idempotent_key: 'order' } }),
+        writeTool('signed', { ...ORDER, inject: { by: 'caller.agent' }, execution: { idempotent_key: 'order' } }),
         writeTool('serial', onOrder),
         writeTool('blind_serial', onOrder),
         writeTool('held', onOrder),
@@ -102,6 +104,21 @@ describe('a key derived from arguments', () => {
     expect(results).toEqual(['succeeded', 'succeeded replayed', 'succeeded', 'succeeded', 'succeeded replayed']);
     expect(backend.hits('stage').map(({ body }) => body.stage)).toEqual(['paid', 'shipped', 'paid']);
     expect(new Set(wireKeys('stage')).size).toBe(3);
+  });
+
+  it("never gives one user the outcome of a write to another's account", async () => {
+    const pay = (user) => reach.call('own', { order: 'A' }, { as: { user, roles: ['user'] } });
+    await pay('u-1');
+    expect(await pay('u-2')).toMatchObject({ status: 'rejected', error: { type: 'idempotency_conflict' } });
+    expect(summary(await pay('u-1'))).toBe('succeeded replayed');
+    expect(backend.hits('own')).toHaveLength(1);
+  });
+
+  it('matches across agents, and across users for whom the same is injected', async () => {
+    const results = [];
+    for (const as of [{}, { agent: 'other' }, { user: 'u-1', roles: ['user'] }])
+      results.push(summary(await reach.call('signed', { order: 'A' }, { as })));
+    expect(results).toEqual(['succeeded', 'succeeded replayed', 'succeeded replayed']);
   });
 
   it('matches for a window from the first call, which replays do not extend', async () => {

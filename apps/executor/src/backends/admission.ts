@@ -30,7 +30,8 @@ export class Admission {
   /** Waits for the tool's rate limit, and then for a place at its backend. */
   async enter(tool: Tool, deadline: number): Promise<Release | ReachError> {
     if (Date.now() >= deadline) return deadlineExceeded();
-    if (tool.isBuiltIn) return () => {};
+    // An open breaker refuses the call later, once a repeated write has had the chance of a replay. It needs no turn.
+    if (tool.isBuiltIn || this.backends.breakerFor(tool).isOpen) return () => {};
     const turn = await this.bookTurn(tool, deadline);
     if (typeof turn !== 'number') return turn;
     if (turn) await this.lifecycle.sleep(turn);

@@ -74,7 +74,7 @@ export class BackendCaller {
         tried.push(endpoint);
         const verdict = await this.attemptAt(backend, endpoint, job, run);
         outcome = afterAttempt(outcome, verdict.outcome);
-        sign = verdict.sign;
+        sign = verdict.sign ?? sign;
 
         // Failing over costs the backend nothing, so it needs no pause and uses up no retry.
         const canFailOver = !verdict.sent && verdict.curable && tried.length < backend.endpoints.length;
@@ -116,12 +116,12 @@ export class BackendCaller {
     const ms = performance.now() - startedAt;
     const judge = (judged: Attempt) => classify(tool, request.arguments, judged, Date.now());
     const verdict = judge(result);
-    // A caller's short deadline is not the backend's fault, and must not open its breaker for everyone.
+    // A caller's short deadline is not the backend's fault, and must neither open its breaker nor close it.
     if (!tool.isWrite && result.kind !== 'answered' && Date.now() >= deadline - 1) {
       const error = reachError('deadline_exceeded', "The request's deadline passed before the backend had answered.");
       Object.assign(verdict, {
         outcome: { status: 'failed', error },
-        sign: 'neutral',
+        sign: undefined,
         curable: false,
       } satisfies Partial<Verdict>);
     }

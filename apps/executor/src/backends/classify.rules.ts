@@ -5,12 +5,13 @@ import type { Answer } from '../adapters/adapter.ts';
 import { unknown } from '../calls/outcome.ts';
 import type { Attempt } from './attempt.ts';
 
-/** What an attempt says about its backend. A refusal says nothing. */
+/** What an attempt says about its backend. A refusal shows only that it is there. */
 export type Sign = 'good' | 'fault' | 'timeout' | 'neutral';
 
 export interface Verdict {
   outcome: Outcome;
-  sign: Sign;
+  /** Absent if the backend had no chance to answer. */
+  sign?: Sign;
   /** Whether time alone could change the answer. */
   curable: boolean;
   sent: boolean;
@@ -118,7 +119,7 @@ export function classify(tool: Tool, args: JsonObject, attempt: Attempt, now: nu
         return { outcome, sign: 'fault', curable: true, sent: false };
       }
       const error = reachError('unavailable', attempt.cause.message, { retryable: false });
-      return { outcome: { status: 'rejected', error }, sign: 'neutral', curable: false, sent: false };
+      return { outcome: { status: 'rejected', error }, curable: false, sent: false };
     }
   }
 }

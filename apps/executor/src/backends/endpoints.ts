@@ -23,9 +23,9 @@ export class Endpoint {
     return this.successRate ** 4 / (1 + (this.latencyMs ?? 0));
   }
 
-  noteAttempt(sign: Sign, sent: boolean, ms: number, now: number): void {
+  noteAttempt(sign: Sign | undefined, sent: boolean, ms: number, now: number): void {
     const failed = sign === 'fault' || sign === 'timeout';
-    this.successRate += SMOOTHING * ((failed ? 0 : 1) - this.successRate);
+    if (sign) this.successRate += SMOOTHING * ((failed ? 0 : 1) - this.successRate);
     // Failing fast must not look like being fast.
     if (sign !== 'fault') this.latencyMs = (this.latencyMs ?? ms) + SMOOTHING * (ms - (this.latencyMs ?? ms));
     if (failed && !sent) this.shunnedUntil = now + SHUNNED_MS;
