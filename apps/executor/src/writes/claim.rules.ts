@@ -20,6 +20,10 @@ function stillMatches(key: WriteKey, holder: LedgerRow, waitedMs: number): boole
   return holder.settledAgoMs < key.windowMs && !(key.kind === 'derived' && holder.superseded);
 }
 
+/** What is injected may be the user's own account. A replay would then drop this write, and show another's outcome. */
+const isAnothersWrite = (key: WriteKey, holder: LedgerRow): boolean =>
+  key.kind === 'derived' && (holder.user ?? undefined) !== key.user && holder.keyContent !== key.content;
+
 /** What a write does after its claim was not inserted, given the rows that have its id, key or lock. */
 export function decideClaim(
   { id, epoch, key, lock, endsHold }: Claim,
@@ -38,5 +42,5 @@ export function decideClaim(
   if (key.kind === 'caller' && holder.keyContent !== key.content) return { next: 'refuse-key' };
   // The write that has the lock may be about to outdate a derived key.
   if (holder.state === 'claimed' || (key.kind === 'derived' && isLocked)) return { next: 'wait' };
-  return { next: 'join', holder };
+  return isAnothersWrite(key, holder) ? { next: 'refuse-key' } : { next: 'join', holder };
 }

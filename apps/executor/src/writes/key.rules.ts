@@ -6,8 +6,9 @@ export interface WriteKey {
   /** `blind` is the content of a write that came with neither id nor key. */
   kind: 'caller' | 'derived' | 'blind';
   value: string;
-  /** For a caller's key: what it was used for. */
+  /** For a caller's key: what it was used for. For a derived key: what was injected. */
   content?: string;
+  user?: string;
   windowMs: number;
 }
 
@@ -27,7 +28,8 @@ export function keyOf(tool: Tool, call: GrantedCall): WriteKey | undefined {
   }
   if (named.length) {
     const args = fullArguments(call);
-    return { ...key('derived', ...named.map((name) => args[name])), windowMs };
+    const content = digest(call.grant.injected ?? {});
+    return { ...key('derived', ...named.map((name) => args[name])), content, user, windowMs };
   }
   return call.origin.withoutId
     ? { ...key('blind', agent, user, call.session, fullArguments(call)), windowMs }

@@ -15,6 +15,8 @@ import { Headroom } from './headroom.ts';
 
 /** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
 const BACKEND_SHARE = 0.75;
+/** The same for a tool with a rate limit, whose backlog would otherwise stand before its backend's other tools. */
+const RATE_LIMITED_SHARE = 0.5;
 /** A topic can be paused, but HTTP callers keep coming. */
 const MAX_WAITING_OVER_HTTP = 8192;
 /** A slot is freed after this long even if the signal that its call has ended was lost. */
@@ -99,9 +101,11 @@ export class Pacer {
     const limits = quotaLevelsOf(revision, { ...caller, session }).flatMap(({ key, quotas }): [string, number][] =>
       quotas.in_flight ? [[key, quotas.in_flight]] : [],
     );
-    return backends.size > 1
-      ? limits.toSpliced(-1, 0, [backend, Math.max(1, Math.floor(limit * BACKEND_SHARE))])
-      : limits;
+    const shares: [string, number][] = [];
+    const qps = manifest.execution.rate_limit?.qps ?? Infinity;
+    if (qps < limit) shares.push([`${backend} ${manifest.name}`, Math.ceil(Math.max(qps, limit * RATE_LIMITED_SHARE))]);
+    if (backends.size > 1) shares.push([backend, Math.max(1, Math.floor(limit * BACKEND_SHARE))]);
+    return limits.toSpliced(-1, 0, ...shares);
   }
 
   private sized(name: string, size: number): Slots {
