@@ -197,11 +197,11 @@ it('charts the traffic, shows an open breaker, and turns a backend off and on', 
   await expectText(page.getByRole('group', { name: 'Calls', exact: true }), new RegExp(`^${records.length}$`));
   await region(page, 'Traffic').locator('.recharts-bar-rectangle path').first().waitFor();
   await region(page, 'Latency').locator('.recharts-line-dots circle').first().waitFor();
-  for (const name of ['Tool', 'Context', 'Data', 'Permission', 'Output'])
-    await expectText(region(page, 'Failures by dimension'), name);
+  const denied = records.filter(({ error }) => error?.type === 'approval_denied');
+  await expectText(page.getByRole('group', { name: 'Permission' }), new RegExp(`^${denied.length}$`));
   await expectText(region(page, 'Quota use'), '/ 5,000');
   const row = (name) => region(page, 'Backends').getByRole('row', { name });
-  for (const text of ['Unreachable', 'Open']) await expectText(row('carrier'), text);
+  for (const text of ['Failing', 'Open']) await expectText(row('carrier'), text);
   await screenshot(page, 'overview');
 
   await button(row('main'), 'Disable').click();

@@ -40,8 +40,7 @@ async function planFor(draft: Draft): Promise<Plan> {
   if (!scopesIn(draft.tools).length) throw new Error(t('Name a scope. Without one, every agent could use the tool.'));
   const plan = await send<Plan>('POST', '/v1/catalog/additions', { ...draft, dry_run: true });
   const errors = plan.findings.filter(({ severity }) => severity === 'error').slice(0, 20);
-  if (errors.length)
-    throw new Error(errors.map(({ subject, path, message }) => `${subject} ${path}: ${message}`).join('\n'));
+  if (errors.length) throw new Error(errors.map(({ subject, message }) => `${subject}: ${message}`).join('\n'));
   return plan;
 }
 

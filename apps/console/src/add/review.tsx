@@ -115,9 +115,9 @@ export function Review({ draft, plan, edit, restart }: Props) {
           </Button>
         }
       >
-        {plan.findings.slice(0, 20).map(({ subject, path, message }, index) => (
+        {plan.findings.slice(0, 20).map(({ subject, message }, index) => (
           <Alert key={index} color="yellow" p="xs" role="note">
-            {subject} {path}: {message}
+            {subject}: {message}
           </Alert>
         ))}
         {!plan.changes.length && <Text c="dimmed">{t('The catalog has all of this already.')}</Text>}
@@ -128,7 +128,15 @@ export function Review({ draft, plan, edit, restart }: Props) {
             </Text>
             <Stack gap="xs">
               <Failure message={change.breaking?.join('\n')} />
-              <Block>{diffOf(change, draft)}</Block>
+              <Block>
+                {diffOf(change, draft)
+                  .split(/^/m)
+                  .map((line, index) => (
+                    <span key={index} className={line.startsWith('-') ? 'line-out' : 'line-in'}>
+                      {line}
+                    </span>
+                  ))}
+              </Block>
             </Stack>
           </details>
         ))}

@@ -94,7 +94,7 @@ export function ToolFields({ form, change }: { form: ToolForm; change: (part: Pa
             <TagsInput
               label={t('Scopes')}
               withAsterisk
-              placeholder="invoice.read"
+              placeholder={form.scopes.length ? undefined : 'invoice.read'}
               splitChars={[',', ' ']}
               value={form.scopes}
               onChange={(scopes) => change({ scopes })}

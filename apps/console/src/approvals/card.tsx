@@ -50,9 +50,6 @@ export function Card({ approval }: { approval: ShownApproval }) {
             </Title>
             <Status of={approval.risk} />
             <Status of={state} />
-            <Text c="dimmed" size="xs" ml="auto">
-              <Ago time={approval.requested_at} />
-            </Text>
           </Group>
           <Text c="dimmed">{approval.description}</Text>
         </div>
@@ -64,6 +61,7 @@ export function Card({ approval }: { approval: ShownApproval }) {
             [t('Agent'), agent],
             [t('Resource'), approval.resource],
             [t('Request'), <RequestLink key={id} id={requestId} agent={agent} />],
+            [t('Received'), <Ago key={id} time={approval.requested_at} />],
             [t('Expires'), isOpen ? <Ago time={approval.expires_at} /> : undefined],
             [t('Decided by'), approval.decided_by],
             [t('Note'), approval.note],

@@ -32,7 +32,7 @@ export const TERMS = new Map(
     revoked: ['Revoked', '已撤回'],
     acted: ['Acted on', '已处理'],
     passing: ['Healthy', '健康'],
-    failing: ['Unreachable', '无法连接'],
+    failing: ['Failing', '异常'],
     off: ['Not probed', '未探测'],
     disabled: ['Disabled', '已停用'],
     closed: ['Closed', '正常'],

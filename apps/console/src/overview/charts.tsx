@@ -1,5 +1,5 @@
 import { BarChart, LineChart } from '@mantine/charts';
-import { Paper, SimpleGrid, Text } from '@mantine/core';
+import { Box, Group, Paper, Progress, SimpleGrid, Text } from '@mantine/core';
 import type { Dimension, Traffic } from '@reach/contracts';
 import { formatMs, formatNumber, formatTime, t, term } from '../language/language.ts';
 import { Panel } from '../parts/page.tsx';
@@ -8,8 +8,13 @@ import { toneOf } from '../parts/values.tsx';
 
 const DIMENSIONS: Dimension[] = ['tool', 'context', 'data', 'permission', 'output'];
 const HOUR_MS = 3_600_000;
-const CHART = { h: 220, tickLine: 'none', strokeDasharray: '3 3', xAxisProps: { minTickGap: 32 } } as const;
-const LEGEND = { withLegend: true, legendProps: { verticalAlign: 'bottom' } } as const;
+const CHART = {
+  h: 200,
+  gridProps: { yAxisId: 'left' },
+  tickLine: 'none',
+  strokeDasharray: '3 3',
+  xAxisProps: { minTickGap: 32 },
+} as const;
 
 const sum = (values: (number | undefined)[]) => values.reduce<number>((total, value = 0) => total + value, 0);
 
@@ -20,6 +25,19 @@ const Figure = ({ label, value }: { label: string; value: string }) => (
       {value}
     </Text>
   </Paper>
+);
+
+const Legend = ({ series }: { series: { label: string; color: string }[] }) => (
+  <Group gap="sm" justify="center">
+    {series.map(({ label, color }) => (
+      <Group key={label} gap={4}>
+        <Box w={8} h={8} bdrs="xl" bg={color} />
+        <Text size="xs" c="dimmed">
+          {label}
+        </Text>
+      </Group>
+    ))}
+  </Group>
 );
 
 export function Charts({ traffic: { buckets, bucket_ms: bucketMs, sampled } }: { traffic: Traffic }) {
@@ -45,6 +63,15 @@ export function Charts({ traffic: { buckets, bucket_ms: bucketMs, sampled } }: {
     name: term(name),
     calls: sum(buckets.map((bucket) => bucket.failures[name])),
   }));
+  const outcomes = statuses.map((name) => ({
+    name,
+    label: term(name),
+    color: name === 'succeeded' ? 'indigo.4' : `${toneOf(name)}.5`,
+  }));
+  const latencies = [
+    { name: 'p50_ms', label: t('Median'), color: 'indigo.6' },
+    { name: 'p95_ms', label: 'p95', color: 'cyan.5' },
+  ];
   const latest = buckets.findLast(({ p50_ms }) => p50_ms !== undefined)?.p50_ms;
   const estimate = sampled ? t('Estimated from the newest calls of each interval') : undefined;
   return (
@@ -59,49 +86,43 @@ export function Charts({ traffic: { buckets, bucket_ms: bucketMs, sampled } }: {
         <Panel title={t('Traffic')} hint={t('Calls by how they ended')}>
           <BarChart
             {...CHART}
-            {...LEGEND}
             type="stacked"
             data={points}
             dataKey="time"
-            yAxisProps={{ allowDecimals: false, width: 'auto' }}
-            series={statuses.map((name) => ({
-              name,
-              label: term(name),
-              color: name === 'succeeded' ? 'indigo.4' : `${toneOf(name)}.5`,
-            }))}
+            valueFormatter={formatNumber}
+            yAxisProps={{ allowDecimals: false, width: 52 }}
+            series={outcomes}
           />
+          <Legend series={outcomes} />
         </Panel>
         <Panel title={t('Latency')} hint={estimate ?? t('From receipt to result, without approvals')}>
           <LineChart
             {...CHART}
-            {...LEGEND}
             data={points}
             dataKey="time"
             curveType="monotone"
             connectNulls={false}
             dotProps={{ r: 1.5 }}
             valueFormatter={(ms) => formatMs(ms).replace(' ', '\u00a0')}
-            series={[
-              { name: 'p50_ms', label: t('Median'), color: 'indigo.6' },
-              { name: 'p95_ms', label: 'p95', color: 'cyan.5' },
-            ]}
+            series={latencies}
           />
+          <Legend series={latencies} />
         </Panel>
         <Panel title={t('Failures by dimension')} hint={estimate ?? t('Which reach failed')}>
-          <BarChart
-            {...CHART}
-            orientation="vertical"
-            data={failures}
-            dataKey="name"
-            gridAxis="none"
-            withXAxis={false}
-            withBarValueLabel
-            withTooltip={false}
-            yAxisProps={{ width: 76 }}
-            xAxisProps={{ domain: [0, (most: number) => Math.max(1, most) * 1.2] }}
-            barProps={{ radius: 4, barSize: 18, minPointSize: 2 }}
-            series={[{ name: 'calls', label: t('Calls'), color: 'orange.4' }]}
-          />
+          {failures.map(({ name, calls }) => (
+            <div key={name} role="group" aria-label={name}>
+              <Group justify="space-between">
+                <Text>{name}</Text>
+                <Text c="dimmed">{formatNumber(calls)}</Text>
+              </Group>
+              <Progress
+                mt={4}
+                color="orange.5"
+                aria-label={name}
+                value={(100 * calls) / Math.max(1, ...failures.map((one) => one.calls))}
+              />
+            </div>
+          ))}
         </Panel>
       </SimpleGrid>
     </>

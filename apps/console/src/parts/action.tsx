@@ -37,6 +37,8 @@ export function useAction<Given extends unknown[], Answer>(
 /** For paged lists, which the cache's own refresh passes over. */
 export const CHANGED = 'reach-changed';
 
+const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+
 export const Form = ({ action, children }: { action: Action; children: ReactNode }) => (
   <form
     onSubmit={(event) => {
@@ -46,7 +48,11 @@ export const Form = ({ action, children }: { action: Action; children: ReactNode
   >
     <Stack gap="sm">
       {children}
-      <Failure message={action.failure} />
+      {action.failure && (
+        <div ref={bringIntoView}>
+          <Failure message={action.failure} />
+        </div>
+      )}
     </Stack>
   </form>
 );

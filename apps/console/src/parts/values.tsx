@@ -45,7 +45,7 @@ const unmasked = (text: string) =>
 
 export const jsonText = (value: unknown, indent?: number): string => unmasked(stringifyJson(value, indent));
 
-export const Block = ({ children }: { children: string }) => (
+export const Block = ({ children }: { children: ReactNode }) => (
   <Code block className="verbatim" mah={420} tabIndex={0}>
     {children}
   </Code>

@@ -10,6 +10,7 @@ export const theme = createTheme({
   headings: { fontWeight: '600' },
   components: {
     Badge: { defaultProps: { variant: 'light', tt: 'none', fw: 600, radius: 'sm', miw: 'max-content' } },
+    Checkbox: { defaultProps: { radius: 'sm' } },
     Paper: { defaultProps: { withBorder: true } },
     Table: { defaultProps: { verticalSpacing: 'xs' } },
     Text: { defaultProps: { size: 'sm' } },

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { argumentsOf, fieldsOf, textOf, UnreadableField } from './fields.rules.ts';
 
 const fields = fieldsOf({

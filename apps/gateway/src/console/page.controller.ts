@@ -1,7 +1,8 @@
 import { Controller, Get, Param, Req, Res } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
 import { digest, Problem } from '@reach/contracts';
 import { getOrCreate } from '@reach/runtime';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { readdir, readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { promisify } from 'node:util';
@@ -47,6 +48,14 @@ async function load(name: string) {
 export class ConsolePageController {
   private names?: string[];
   private readonly assets = new Map<string, ReturnType<typeof load>>();
+
+  constructor(host: HttpAdapterHost) {
+    // Nest drops the last slash from a route, and people type it.
+    host.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', ({ url }, reply, done) => {
+      if (url === '/console/' || url.startsWith('/console/?')) this.page(reply);
+      else done();
+    });
+  }
 
   @Get(['', ':page', ':page/:id'])
   page(@Res() reply: FastifyReply): void {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { SAMPLE_SIZE, spanOf, trafficOf } from './traffic.rules.ts';
 
 it('ends each window with the bucket that holds the present', async () => {
