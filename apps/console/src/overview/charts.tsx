@@ -8,6 +8,7 @@ import { toneOf } from '../parts/values.tsx';
 
 const DIMENSIONS: Dimension[] = ['tool', 'context', 'data', 'permission', 'output'];
 const HOUR_MS = 3_600_000;
+const Y_AXIS = { interval: 0, padding: { top: 10 } };
 const CHART = {
   h: 200,
   gridProps: { yAxisId: 'left' },
@@ -90,7 +91,7 @@ export function Charts({ traffic: { buckets, bucket_ms: bucketMs, sampled } }: {
             data={points}
             dataKey="time"
             valueFormatter={formatNumber}
-            yAxisProps={{ allowDecimals: false, width: 52 }}
+            yAxisProps={{ ...Y_AXIS, allowDecimals: false }}
             series={outcomes}
           />
           <Legend series={outcomes} />
@@ -102,6 +103,7 @@ export function Charts({ traffic: { buckets, bucket_ms: bucketMs, sampled } }: {
             dataKey="time"
             curveType="monotone"
             connectNulls={false}
+            yAxisProps={Y_AXIS}
             dotProps={{ r: 1.5 }}
             valueFormatter={(ms) => formatMs(ms).replace(' ', '\u00a0')}
             series={latencies}

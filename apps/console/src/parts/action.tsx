@@ -37,7 +37,9 @@ export function useAction<Given extends unknown[], Answer>(
 /** For paged lists, which the cache's own refresh passes over. */
 export const CHANGED = 'reach-changed';
 
-const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
 
 export const Form = ({ action, children }: { action: Action; children: ReactNode }) => (
   <form
