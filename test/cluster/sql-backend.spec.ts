@@ -75,6 +75,8 @@ beforeAll(async () => {
       },
       tools: [
         query('customers', 'SELECT * FROM customers WHERE id = ANY (:ids)', takes({ ids: { type: 'array' } })),
+        query('joined', 'SELECT * FROM orders, customers'),
+        query('escaped', String.raw`SELECT '"\u0000"'::json AS a, '\u' AS b`),
         query('endless', 'SELECT generate_series(1, 1000000000) AS n'),
         query('writing', "SELECT nextval('tickets')"),
         query('sleeping', 'SELECT pg_sleep(600)', { execution: { timeout_ms: 1000, max_retries: 0 } }),
@@ -109,6 +111,14 @@ it('stops at the row limit and the size limit', async () => {
   const { output } = await reach.call('endless');
   expect([output.rows.length, output.more]).toEqual([100, true]);
   expect((await reach.call('wide')).error.message).toContain('too large');
+});
+
+it('refuses two columns of one name, instead of giving one for the other', async () => {
+  expect((await reach.call('joined')).error).toMatchObject({
+    type: 'invalid_output',
+    message: expect.stringContaining('"id"'),
+  });
+  expect((await reach.call('escaped')).output.rows).toEqual([{ a: '\0', b: '\\u' }]);
 });
 
 it('lets no function write', async () => {

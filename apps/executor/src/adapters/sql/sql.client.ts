@@ -11,7 +11,7 @@ import {
 import pg from 'pg';
 import { type Adapter, type Answer, type BackendRequest, type Exchange, ok } from '../adapter.ts';
 import type { Surroundings } from '../surroundings.ts';
-import { statementOf, statusFor } from './statement.rules.ts';
+import { type Row, statementOf, statusFor } from './statement.rules.ts';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 const PROBE_TIMEOUT_MS = 5000;
@@ -42,6 +42,9 @@ export class SqlAdapter implements Adapter {
     const { text, valuesFor, maxRows, meaningsOf } = statementOf(tool);
     const { timeout_ms: timeoutMs, max_response_bytes: maxBytes } = tuningOf(tool);
     return this.readOnly(endpoint, timeoutMs, exchange, text, valuesFor(args), (found) => {
+      const repeated = found[0]?.repeated;
+      if (repeated)
+        return { ...ok(null), unusable: `ambiguous: the query must rename one of its columns "${repeated}"` };
       const kept = found.slice(0, maxRows);
       if (kept.some(({ json }) => json === null))
         return { ...ok(null), unusable: `too large: over the limit of ${maxBytes} bytes` };
@@ -72,7 +75,7 @@ export class SqlAdapter implements Adapter {
     exchange: Exchange,
     text: string,
     values: unknown[],
-    toAnswer: (rows: { json: string | null }[]) => Answer = () => ok(null),
+    toAnswer: (rows: Row[]) => Answer = () => ok(null),
   ): Promise<Answer> {
     let client: pg.PoolClient | undefined;
     try {
@@ -82,7 +85,7 @@ export class SqlAdapter implements Adapter {
       await connected.query(`BEGIN READ ONLY; SET LOCAL statement_timeout = ${timeoutMs}; SET LOCAL TimeZone = 'UTC'`);
       // The extended protocol takes one statement only, also where there are no parameters.
       const query = { text, values, queryMode: 'extended' };
-      return toAnswer((await connected.query<{ json: string | null }>(query)).rows);
+      return toAnswer((await connected.query<Row>(query)).rows);
     } catch (error) {
       if (!(error instanceof pg.DatabaseError)) throw error;
       const { code = '', message } = error;

@@ -17,6 +17,12 @@ const PATTERNS: Record<SqlBinding['match'][string], (text: string) => string> = 
   ends_with: (text) => `%${text}`,
 };
 
+export interface Row {
+  json: string | null;
+  /** In the first row: a name that several columns have. */
+  repeated: string | null;
+}
+
 export interface Statement {
   text: string;
   maxRows: number;
@@ -24,6 +30,10 @@ export interface Statement {
   /** What the contract says of the fields among these columns. */
   meaningsOf: (columns: string[]) => JsonObject;
 }
+
+/** JSON would keep only the last column of a name. The replace spares the function escapes that text can't hold. */
+const REPEATED_COLUMN = String.raw`CASE WHEN row_number() OVER () = 1 THEN (
+  SELECT key FROM json_object_keys(replace(json, '\u', '\t')::json) key GROUP BY key HAVING count(*) > 1 LIMIT 1) END`;
 
 function parameter(value: Json): unknown {
   if (Array.isArray(value)) return value.map(parameter);
@@ -51,7 +61,8 @@ export const statementOf = oncePer((tool: Tool): Statement => {
   return {
     maxRows,
     text: `${views.length ? `WITH ${views.join(', ')}` : ''}
-      SELECT CASE WHEN sum(octet_length(json)) OVER (ROWS UNBOUNDED PRECEDING) <= ${tuningOf(tool).max_response_bytes} THEN json END AS json
+      SELECT CASE WHEN sum(octet_length(json)) OVER (ROWS UNBOUNDED PRECEDING) <= ${tuningOf(tool).max_response_bytes} THEN json END AS json,
+        ${REPEATED_COLUMN} AS repeated
       FROM (SELECT to_json(found.*)::text AS json FROM (\n${text}\n) found LIMIT ${maxRows + 1}) limited`,
     valuesFor: (args) =>
       names.map((name) => {
