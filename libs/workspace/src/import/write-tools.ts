@@ -1,4 +1,5 @@
-import { digest, isObject, stringifyJson, TenantDefinition, type ToolManifest } from '@reach/contracts';
+import { asText } from '@reach/catalog';
+import { digest, isObject, stringifyJson, takesBody, TenantDefinition, type ToolManifest } from '@reach/contracts';
 import { writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -29,6 +30,12 @@ interface Present {
 
 /** What the other system decides. Descriptions, scopes, risks and views are the tenant's to edit. */
 const IMPORTED_FIELDS = ['input_schema', 'output_schema', 'http', 'mcp', 'function'] as const;
+
+/** What the other system says of a tool, whatever category the tenant has given it. */
+function isUpstreamWrite({ http, mcp }: Record<string, unknown>): boolean {
+  if (isObject(http)) return takesBody(asText(http.method ?? ''));
+  return isObject(mcp) && asText(mcp.fingerprint ?? '').startsWith('write:');
+}
 
 /** The folder's manifests by name, wherever people have moved them. */
 function manifestsIn(folder: string): Map<unknown, Present> {
@@ -93,9 +100,13 @@ export async function writeTools(
       continue;
     }
     const stated = options.whole ? (Object.keys(tool) as (keyof ToolDraft)[]).filter((key) => key !== 'version') : [];
-    const fields = [...IMPORTED_FIELDS, ...stated].filter(
-      (field) => digest(tool[field]) !== digest(known.manifest[field]),
-    );
+    // Left as a read, it would be retried and never approved.
+    const becameWrite = known.manifest.category === 'read' && !isUpstreamWrite(known.manifest) && isUpstreamWrite(tool);
+    const fields = [
+      ...IMPORTED_FIELDS,
+      ...stated,
+      ...(becameWrite ? (['category', 'risk_level'] as const) : []),
+    ].filter((field) => digest(tool[field]) !== digest(known.manifest[field]));
     if (!fields.length) continue;
     if (options.update) update(known, Object.fromEntries(fields.map((field) => [field, tool[field]])));
     (options.update ? written.updated : written.outdated).push(known.file);

@@ -17,7 +17,7 @@ function describe({ source, method, path }: Operation): string {
     .trim()
     .toLowerCase();
   const fromId = words && `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
-  const heading = details.startsWith(summary.replace(/\.$/, '')) ? '' : summary.replace(/(?<=[\p{L}\d])$/u, '.');
+  const heading = details.startsWith(summary.replace(/\.$/, '')) ? '' : summary.replace(/(?<=[\p{L}\p{M}\d])$/u, '.');
   return `${source.deprecated === true ? 'Deprecated. ' : ''}${`${heading} ${details}`.trim() || fromId || `${method} ${path}`}`;
 }
 
