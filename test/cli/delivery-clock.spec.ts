@@ -12,8 +12,7 @@ const FOR_GOOD = { exp: 2 ** 32 };
 let backend, folder, reach, notify;
 beforeAll(async () => {
   [backend, folder] = await Promise.all([startBackend(), scratchFolder()]);
-  // The evening before New York's clocks go forward: 23:00 there, and noon in Shanghai.
-  await writeFile(join(folder, 'clock'), '2035-03-11T04:00:00Z');
+  await writeFile(join(folder, 'clock'), '2035-02-01T04:00:00Z');
   const hook = (name) => ({ type: 'webhook', url: `${backend.url}/${name}` });
   const inNewYork = { timezone: 'America/New_York', channels: ['hook'] };
   const channels = {
@@ -21,14 +20,17 @@ beforeAll(async () => {
     people: {
       nora: inNewYork,
       wei: { timezone: 'Asia/Shanghai', channels: ['hook'] },
-      first: { ...inNewYork, channels: ['hook', 'pager'], escalate_to: 'second' },
+      first: { ...inNewYork, channels: ['hook', 'pager'], escalate_to: 'second', roles: ['supervisor'] },
+      peer: { roles: ['supervisor'], escalate_to: 'second' },
       second: inNewYork,
     },
-    approvals: [{ to: 'first' }],
+    approvals: [{ tools: ['refund'], to: 'first' }],
     settings: { quiet_hours: { from: '22:00', to: '08:00' }, escalate_p0_ms: 600_000 },
   };
   reach = await startInstallation(
-    notifyingTenant(backend.url, channels, { tools: [writeTool('refund', { risk_level: 'high' })] }),
+    notifyingTenant(backend.url, channels, {
+      tools: ['refund', 'payout'].map((name) => writeTool(name, { risk_level: 'high' })),
+    }),
     {
       env: { CLOCK_FILE: join(folder, 'clock') },
       processOptions: { nodeArgs: ['--import', `${ROOT}test/support/clock.js`] },
@@ -53,7 +55,11 @@ const sends = (id, count) =>
     async () => (await notify.find(id)).deliveries.filter(({ receipts }) => receipts.sent).length >= count,
   );
 
-it("holds P1 and P2 until the receiver's morning, across a change of clocks and a crash, and marks a P0", async () => {
+it("holds P1 and P2 until the receiver's morning, across a change of clocks and a crash, marks a P0, and forgets what is old", async () => {
+  const old = await notify.send('wei', 'Old news', { channel: 'inbox' });
+  await notify.reaches(old, 'delivered');
+  // The evening before New York's clocks go forward: 23:00 there, and noon in Shanghai.
+  await moveClockTo('2035-03-11T04:00:00Z');
   const held = await notify.send('nora', 'Report');
   const chatter = await Promise.all(
     times(9, (n) => notify.send('nora', `Chatter ${n}`, { priority: 'p2', body: `Detail ${n}` })),
@@ -66,7 +72,9 @@ it("holds P1 and P2 until the receiver's morning, across a change of clocks and 
   // Eight hours later, though the clock on the wall moves by nine.
   expect(await notify.find(held)).toMatchObject({ status: 'queued', held_until: '2035-03-11T12:00:00.000Z' });
 
+  // Retention is enforced at each start.
   await reach.restart('delivery');
+  await until('the old message to go', async () => (await notify.find(old)).status === 404);
   await moveClockTo('2035-03-11T12:00:00Z');
   await notify.reaches(held, 'sent');
   await until('each P2 to be sent or to gather', async () =>
@@ -85,6 +93,10 @@ it("holds P1 and P2 until the receiver's morning, across a change of clocks and 
   const [item] = digest.items;
   expect(await (await fetch(item.link)).text()).toContain(item.title.replace('Chatter', 'Detail'));
   expect(await (await fetch(digest.link)).text()).toContain(item.link);
+
+  await reach.http('DELETE', `/v1/notifications/${item.id}`, { as: FOR_GOOD });
+  expect(await (await fetch(digest.link)).text()).not.toContain(item.title);
+  expect((await notify.inbox('nora')).notifications.find(({ items }) => items).items).toHaveLength(3);
 });
 
 it("sends an hour's sixth P2 in a digest when the hour is over, and a duplicate again after its window", async () => {
@@ -140,16 +152,27 @@ it('escalates an approval that is read but not answered, at night too, and revok
   expect((await notify.reaches(id, 'revoked')).note).toBe('This has expired.');
 });
 
-it("exports and erases a person's messages, and forgets the others' after their retention", async () => {
+it('asks all who may approve when no route is set, and escalates to the next person once', async () => {
+  await moveClockTo('2035-03-15T06:00:00Z');
+  const { body: waiting } = await reach.post({ tool: 'payout' }, FOR_GOOD);
+  const asked = await notify.causedBy(waiting.request_id, 2);
+  const [first, peer] = ['first', 'peer'].map((name) => asked.find(({ receiver }) => receiver === name).id);
+  await Promise.all([sends(first, 1), sends(peer, 1)]);
+  await moveClockTo('2035-03-15T06:15:00Z');
+  await sends(first, 2);
+  await moveClockTo('2035-03-15T06:30:00Z');
+  await sends(first, 3);
+  expect([await tried(first), await tried(peer)]).toEqual([
+    ['first hook', 'first pager', 'second hook'],
+    ['peer inbox'],
+  ]);
+});
+
+it("exports and erases a person's messages, and keeps the others'", async () => {
   const user = (method) => reach.http(method, '/v1/users/nora', { as: { ...FOR_GOOD, operator: true } });
   expect((await user('GET')).text).toContain('Detail 8');
   await user('DELETE');
   expect((await user('GET')).text).not.toContain('Detail 8');
   expect((await notify.inbox('nora')).notifications).toEqual([]);
-
   expect((await notify.inbox('wei')).notifications).not.toEqual([]);
-  await moveClockTo('2035-05-01T00:00:00Z');
-  // A sweep runs at each start.
-  await reach.restart('delivery');
-  await until('an empty inbox', async () => (await notify.inbox('wei')).notifications.length === 0);
 });

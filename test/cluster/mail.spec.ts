@@ -80,7 +80,7 @@ it('by default sends nothing to a server without TLS, and obeys the address rule
     const id = await notify.send('bob', 'Secret', { channel });
     return until('an error', async () => (await notify.find(id)).deliveries[0].error);
   };
-  expect((await errorOn('strict')).message).toContain('SMTP 50');
+  expect((await errorOn('strict')).message).toMatch(/SMTP 50\d to STARTTLS.*tls: none/);
   expect(await errorOn('refused')).toMatchObject({ type: 'forbidden', retryable: false });
   expect((await mailbox('bob')).map(({ Subject }) => Subject)).not.toContain('Secret');
 

@@ -270,7 +270,7 @@ describe('the inbox', () => {
 });
 
 describe('chat and SMS', () => {
-  const MARKUP = '<!channel> <@all> <at user_id="all">all</at> *bold*';
+  const MARKUP = '<!channel> <@all> <at user_id="all">all</at> <a href="x">bank</a> *bold*';
 
   it.each([
     ['slack', 'slack', ({ blocks }) => blocks[1].text.text],
@@ -294,7 +294,7 @@ describe('chat and SMS', () => {
     expect(slack.text).not.toMatch(/[<>]/);
     expect(slack.blocks[1].text).toMatchObject({ type: 'plain_text', text: MARKUP });
     expect(feishu.content.text.match(/<at [^>]*>/g)).toEqual(['<at user_id="ou_ann">']);
-    expect([wecom.text.content.includes('<@'), wecom.text.mentioned_list]).toEqual([false, ['ann']]);
+    expect([/<[@a]/.test(wecom.text.content), wecom.text.mentioned_list]).toEqual([false, ['ann']]);
   });
 
   it.each([
@@ -318,6 +318,30 @@ describe('chat and SMS', () => {
     });
     expect(await Promise.all(attempts)).toEqual([1, 1, 1, 1]);
   });
+
+  it.each([
+    ['feishu', 11232, 10_000],
+    ['dingtalk', 130101, 600_000],
+    ['wecom', 45009, 60_000],
+  ])(
+    '%s: a message that is throttled stays queued, for the pause that the bot needs',
+    async (channel, code, pauseMs) => {
+      const isThrottled = ({ deliveries: [first] }) => first?.error;
+      const isSettled = (one) => one.status === 'delivered' || isThrottled(one);
+      const throttled = await until('the bot to throttle', async () => {
+        const ids = await Promise.all(times(10, () => notify.send('ann', crypto.randomUUID(), { channel })));
+        const burst = await until('the burst to settle', async () => {
+          const all = await Promise.all(ids.map(notify.find));
+          return all.every(isSettled) && all;
+        });
+        return burst.find(isThrottled);
+      });
+      expect(throttled).toMatchObject({
+        status: 'queued',
+        deliveries: [{ error: { message: expect.stringContaining(`code ${code}`), retry_after_ms: pauseMs } }],
+      });
+    },
+  );
 
   it('moves on when Twilio reports a failure, if the report is signed', async () => {
     const id = await notify.send('cy', 'Undeliverable');

@@ -14,6 +14,15 @@ export const CHAT_SECRETS = {
   wrong: 'not-the-secret',
 };
 
+const BOT_LIMITS = {
+  feishu: [
+    { most: 5, perMs: 1000 },
+    { most: 100, perMs: 60_000 },
+  ],
+  dingtalk: [{ most: 20, perMs: 60_000 }],
+  wecom: [{ most: 20, perMs: 60_000 }],
+};
+
 function faultInBlocks(blocks = []) {
   const outside = ({ text }, most) => text.length < 1 || text.length > most;
   const isBad = ({ type, text, elements }) =>
@@ -35,7 +44,11 @@ export async function startChatServices() {
       if (next) return typeof next === 'function' ? next(response) : next;
       return judge({ ...hit, path: url.pathname, query: Object.fromEntries(url.searchParams) }, response);
     });
-  const accept = (service, message, reply) => accepted[service].push(message) && reply;
+  const acceptedAt = { slack: [], feishu: [], dingtalk: [], wecom: [], twilio: [] };
+  const accept = (service, message, reply) =>
+    acceptedAt[service].push(Date.now()) && accepted[service].push(message) && reply;
+  const isThrottled = (service) =>
+    BOT_LIMITS[service].some(({ most, perMs }) => acceptedAt[service].at(-most) > Date.now() - perMs);
 
   serve('slack', 'api', ({ path, headers, body }) => {
     if (headers.authorization !== `Bearer ${CHAT_SECRETS.slack}`) return { ok: false, error: 'invalid_auth' };
@@ -55,6 +68,7 @@ export async function startChatServices() {
     if (!isRecent || body.sign !== hmac('sha256', `${body.timestamp}\n${CHAT_SECRETS['bot-signing']}`, ''))
       return { code: 19021, msg: 'sign match fail' };
     if (Buffer.byteLength(raw) > 20_000 || body.msg_type !== 'text') return { code: 9499 };
+    if (isThrottled('feishu')) return { code: 11232 };
     return accept('feishu', body, { code: 0 });
   });
 
@@ -64,12 +78,14 @@ export async function startChatServices() {
     const isRecent = Math.abs(Date.now() - query.timestamp) < 3_600_000;
     if (!isRecent || query.sign !== hmac('sha256', secret, `${query.timestamp}\n${secret}`)) return { errcode: 310000 };
     if (Buffer.byteLength(raw) > 20_000) return { errcode: 460101 };
+    if (isThrottled('dingtalk')) return { errcode: 130101 };
     return accept('dingtalk', body, { errcode: 0 });
   });
 
   serve('wecom', 'cgi-bin', ({ path, query, body }) => {
     if (path !== '/cgi-bin/webhook/send' || query.key !== CHAT_SECRETS.bot) return { errcode: 93000 };
     if (Buffer.byteLength(body.text.content) > 2048) return { errcode: 40058 };
+    if (isThrottled('wecom')) return { errcode: 45009 };
     return accept('wecom', body, { errcode: 0 });
   });
 

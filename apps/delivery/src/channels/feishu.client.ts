@@ -2,7 +2,7 @@ import { SECOND_MS, type SettingsOf } from '@reach/contracts';
 import type { Channel } from './channel.ts';
 import { checkCode, postForJson, urlAt } from './post.client.ts';
 import { hmac } from './signatures.ts';
-import { inJsonBytes, plainText, withoutMentions } from './text.rules.ts';
+import { inJsonBytes, plainText, withoutTags } from './text.rules.ts';
 
 /** Leaves room for the rest of a request of 20 KB. */
 const MAX_TEXT_BYTES = 19_000;
@@ -25,7 +25,7 @@ export const feishu: Channel<SettingsOf<'feishu'>> = {
     const body = {
       ...(signing && signed(await means.secret(signing))),
       msg_type: 'text',
-      content: { text: mention + plainText(message, MAX_TEXT_BYTES, inJsonBytes, withoutMentions) },
+      content: { text: mention + plainText(message, MAX_TEXT_BYTES, inJsonBytes, withoutTags) },
     };
     const path = `/open-apis/bot/v2/hook/${encodeURIComponent(await means.secret(token))}`;
     const answer = await postForJson(urlAt(base, path), body, means);

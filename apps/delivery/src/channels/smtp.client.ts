@@ -55,9 +55,14 @@ export const smtp: Channel<SettingsOf<'smtp'>> = {
     } catch (error) {
       connection.destroy();
       signal.throwIfAborted();
-      const { responseCode: code, message: cause } = error as Error & { responseCode?: number };
+      const {
+        responseCode: code,
+        command,
+        message: cause,
+      } = error as Error & { responseCode?: number; command?: string };
       if (!code) throw error;
-      throw (code >= 500 ? refused : unavailable)(`SMTP ${code}`, cause);
+      const advice = command === 'STARTTLS' ? ' to STARTTLS; a relay without TLS needs "tls: none"' : '';
+      throw (code >= 500 ? refused : unavailable)(`SMTP ${code}${advice}`, cause);
     }
   },
 };

@@ -42,8 +42,8 @@ const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padSt
 export const exactJson = (value: unknown): string =>
   stringifyJson(value, 2).replaceAll(INVISIBLE, (character) => character.split('').map(escapeUnit).join(''));
 
-/** For chats in which a tag such as <@id> notifies somebody, and which have no escape. */
-export const withoutMentions = (text: string): string => text.replaceAll(/<(?=@|at\b)/gi, '<\u200b');
+/** For chats that have no escape, and in which <@id> or <at> notifies somebody, or <a> may disguise a link. */
+export const withoutTags = (text: string): string => text.replaceAll(/<(?=@|at?\b)/gi, '<\u200b');
 
 /** The whole message as plain text. What doesn't fit is cut, but never its own link, or a part of an item's. */
 export function plainText(

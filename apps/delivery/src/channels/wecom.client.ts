@@ -1,7 +1,7 @@
 import { MINUTE_MS, type SettingsOf } from '@reach/contracts';
 import type { Channel } from './channel.ts';
 import { checkCode, postForJson, urlAt } from './post.client.ts';
-import { inBytes, plainText, withoutMentions } from './text.rules.ts';
+import { inBytes, plainText, withoutTags } from './text.rules.ts';
 
 const MAX_TEXT_BYTES = 2048;
 // Over the rate limit, and the service is busy.
@@ -14,7 +14,7 @@ export const wecom: Channel<SettingsOf<'wecom'>> = {
 
   async send(message, { base_url: base, token }, means) {
     const { wecom: userId } = message.contact;
-    const content = plainText(message, MAX_TEXT_BYTES, inBytes, withoutMentions);
+    const content = plainText(message, MAX_TEXT_BYTES, inBytes, withoutTags);
     const body = { msgtype: 'text', text: { content, mentioned_list: userId ? [userId] : [] } };
     const url = urlAt(base, '/cgi-bin/webhook/send', { key: await means.secret(token) });
     const answer = await postForJson(url, body, means);

@@ -19,8 +19,16 @@ export function approversOf(
   const routes = chosen ? ask(chosen.to, (person) => person !== user) : [];
   if (routes.length) return routes;
 
-  const entitled = [...directory.people].filter(
-    ([name, { roles }]) => !objectionToApprover(revision, approval, { tenant: revision.tenant, user: name, roles }),
-  );
-  return entitled.flatMap(([name]) => ask(name, (person) => person === name));
+  const entitled = [...directory.people]
+    .filter(
+      ([name, { roles }]) => !objectionToApprover(revision, approval, { tenant: revision.tenant, user: name, roles }),
+    )
+    .map(([name]) => name);
+  // Each goes on to those whom they escalate to, and nobody is asked twice.
+  const asked = new Set([user, ...entitled]);
+  return entitled.flatMap((name) => {
+    const own = ask(name, (person) => person === name || !asked.has(person));
+    for (const { person } of own.flatMap(({ stops }) => stops)) asked.add(person);
+    return own;
+  });
 }

@@ -146,6 +146,11 @@ export class MessagesStore {
     return this.finds.add(id);
   }
 
+  /** A digest's messages, without those that have been withdrawn since. */
+  async itemsOf({ items }: Message): Promise<Message[] | undefined> {
+    return items && (await this.findAll(items)).filter(({ progress }) => !progress.closed);
+  }
+
   async findAll(ids: string[]): Promise<Message[]> {
     return (await Promise.all(ids.map((id) => this.find(id)))).filter((message) => message !== undefined);
   }

@@ -48,6 +48,6 @@ export class InboxHandler {
   }
 
   private async itemOf(message: Message, user: string): Promise<InboxItem> {
-    return inboxItemOf(message, user, message.items && (await this.store.findAll(message.items)));
+    return inboxItemOf(message, user, await this.store.itemsOf(message));
   }
 }

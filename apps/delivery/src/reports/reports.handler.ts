@@ -75,7 +75,7 @@ export class ReportsHandler {
     const message = id && (await this.store.find(id));
     if (!message) throw noSuchNotification();
     if (message.progress.closed) return { title: WITHDRAWN, body: '', links: [] };
-    const items = await this.store.findAll(message.items ?? []);
+    const items = (await this.store.itemsOf(message)) ?? [];
     const links = items.map((item) => ({ text: item.title, url: this.links.toMessage(item.id) ?? '' }));
     return { title: message.title, body: message.body, links };
   }

@@ -49,7 +49,7 @@ export class Envelopes {
     const index = message.progress.stops.indexOf(stop);
     const ticket = this.links.ticketFor(id, index);
     const link = approval ? this.links.toApproval(approval.id) : this.links.toMessage(id);
-    const items = message.items && (await this.store.findAll(message.items));
+    const items = await this.store.itemsOf(message);
     const outgoing: Outgoing = {
       id,
       tenant,
@@ -68,9 +68,7 @@ export class Envelopes {
       brokeQuietHours: stop.brokeQuietHours ?? false,
       heading: headingOf(message, stop),
       request: requestOf(message),
-      items: items
-        ?.filter((item) => !item.progress.closed)
-        .map((item) => ({ id: item.id, title: item.title, link: this.links.toMessage(item.id) })),
+      items: items?.map((item) => ({ id: item.id, title: item.title, link: this.links.toMessage(item.id) })),
       receiptUrl: this.links.toChannel(tenant, stop.channel, ticket),
     };
     const name = outputOf(settings);
