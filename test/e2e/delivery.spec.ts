@@ -149,6 +149,12 @@ describe('reach.notify', () => {
     });
   });
 
+  it('keeps the longest title and body whole, emoji too', async () => {
+    const [title, body] = [200, 20_000].map((length) => '😀'.repeat(length));
+    await notify.send('ann', title, { body });
+    expect((await arrival('hook', title)).body.body).toBe(body);
+  });
+
   it('sends racing duplicates once, but does not let a P1 swallow a P0', async () => {
     const send = (n, more) => notify.send('ann', 'Disk full', { body: `Try ${n}`, dedup_key: 'disk', ...more });
     const ids = new Set(await Promise.all(times(30, send)));

@@ -4,6 +4,8 @@ import type { Outgoing } from './channel.ts';
 export type Measure = (text: string) => number;
 
 export const inUnits: Measure = (text) => text.length;
+/** As a schema's maxLength counts. */
+export const inCodePoints: Measure = (text) => Array.from(text).length;
 export const inBytes: Measure = (text) => Buffer.byteLength(text);
 /** For a limit on the whole request, where escapes count too. */
 export const inJsonBytes: Measure = (text) => Buffer.byteLength(JSON.stringify(text));

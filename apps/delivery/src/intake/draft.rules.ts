@@ -1,7 +1,7 @@
 import { type Directory, MAX_BODY_LENGTH, MAX_TITLE_LENGTH } from '@reach/catalog';
 import { type AcceptedRequest, digest } from '@reach/contracts';
 import { outputOf } from '../channels/abilities.ts';
-import { cut, oneLine, printable } from '../channels/text.rules.ts';
+import { cut, inCodePoints, oneLine, printable } from '../channels/text.rules.ts';
 import type { Content, Message } from '../messages/message.ts';
 import { heldForMorning } from '../messages/quiet-hours.rules.ts';
 import type { Route } from '../messages/route.rules.ts';
@@ -22,9 +22,9 @@ export function messageOf({ cause, ...draft }: Draft, route: Route, directory: D
     ...draft,
     id: digest(draft.tenant, draft.source, cause, route.receiver),
     receiver: route.receiver,
-    title: cut(oneLine(draft.title), MAX_TITLE_LENGTH) || '(no title)',
+    title: cut(oneLine(draft.title), MAX_TITLE_LENGTH, inCodePoints) || '(no title)',
     // An approval's arguments are shown whole.
-    body: draft.approval ? draft.body : cut(printable(draft.body), MAX_BODY_LENGTH),
+    body: draft.approval ? draft.body : cut(printable(draft.body), MAX_BODY_LENGTH, inCodePoints),
     outcome: isAdapted ? draft.outcome : undefined,
     escalation: draft.escalation ?? (draft.priority === 'p0' ? p0 : undefined),
     createdAt: now,
