@@ -22,7 +22,11 @@ beforeAll(async () => {
     tenantFiles({
       backends: { main: httpBackend(backend.url) },
       roles: { audit: { scopes: ['reach.audit', 'reach.approve'] }, remember: { scopes: ['reach.memory'] } },
-      agents: { auditor: { roles: ['audit'] }, forgetful: { roles: ['user', 'remember'] } },
+      agents: {
+        auditor: { roles: ['audit'] },
+        forgetful: { roles: ['user', 'remember'] },
+        sparing: { roles: ['user'], quotas: { calls_per_day: 6 } },
+      },
       tools: [
         readTool('order.get', {
           description: 'Use when someone asks where an order is or what state it is in.',
@@ -106,13 +110,16 @@ describe('without a model', () => {
     ]);
   });
 
-  it.each(['never mind', 'no', '算了', 'where is order A-000017?'])('drops a pending write at "%s"', async (text) => {
-    const say = conversation(reach);
-    await say('mark order A-000040 as packed');
-    expect((await say(text)).status).toBe(text.startsWith('where') ? 'succeeded' : 'cancelled');
-    expect((await say('yes')).status).toBe('needs_input');
-    expect(writesTo('order.set_stage', 'A-000040')).toEqual([]);
-  });
+  it.each(['never mind', 'no', '算了', "don't mark it", 'where is order A-000017?'])(
+    'drops a pending write at "%s"',
+    async (text) => {
+      const say = conversation(reach);
+      await say('mark order A-000040 as packed');
+      expect((await say(text)).status).toBe(text.startsWith('where') ? 'succeeded' : 'cancelled');
+      expect((await say('yes')).status).toBe('needs_input');
+      expect(writesTo('order.set_stage', 'A-000040')).toEqual([]);
+    },
+  );
 
   it("lets no other user or agent answer a session's question", async () => {
     const owner = { user: 'u-1', roles: ['user'] };
@@ -163,6 +170,27 @@ describe('without a model', () => {
       status: 'needs_input',
       steps: [],
     });
+  });
+
+  it('counts an ask as its calls, or as one if it makes none, and a copy not again', async () => {
+    const as = { agent: 'sparing' };
+    const dry = async () => (await reach.http('POST', '/v1/routes/dry', { as, body: { text: 'hello' } })).body;
+    const idle = { id: crypto.randomUUID(), text: 'sing a sea shanty' };
+    for (const copy of [idle, idle]) expect((await overHttp(copy, as)).body.status).toBe('needs_input');
+    expect((await dry()).decision).toBe('question');
+    expect((await ask(reach, 'where are A-000001 and A-000002?', { as })).steps).toMatchObject([
+      { status: 'succeeded' },
+      { status: 'succeeded' },
+    ]);
+    const say = conversation(reach, as);
+    await say('mark A-000610 as packed');
+    expect((await say('yes')).status).toBe('succeeded');
+
+    expect(await say('sing another')).toMatchObject({
+      status: 'rejected',
+      error: { type: 'quota_exceeded', retry_after_ms: expect.any(Number) },
+    });
+    expect((await dry()).decision).toBe('refuse');
   });
 
   it('waits for approval, and withdraws the write at "never mind"', async () => {

@@ -63,9 +63,10 @@ export function askForArgument({ language }: Situation, tool: Tool, call: Call, 
   const name = absent ?? problems.map(({ path }) => path.split('/')[1]).find(Boolean);
   // With nothing to ask for, the call goes on and is refused with the details.
   if (name === undefined) return undefined;
-  const { label = name, options, description } = parametersOf(tool).find((one) => one.name === name) ?? {};
+  const { label = name, options, description, range } = parametersOf(tool).find((one) => one.name === name) ?? {};
   const hint =
-    options?.slice(0, 20).map(asText).join(', ') ?? description ?? (absent ? '' : (problems[0]?.expected ?? ''));
+    options?.slice(0, 20).map(asText).join(', ') ??
+    ([description, range].filter(Boolean).join('; ') || (absent ? '' : (problems[0]?.expected ?? '')));
   const { [name]: _, ...args } = call.arguments;
   const pending = {
     kind: 'argument',

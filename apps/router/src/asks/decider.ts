@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { objectionToCaller, type Revision, Switches, type Tool } from '@reach/catalog';
+import type { Revision, Tool } from '@reach/catalog';
 import {
   deadlineExceeded,
   describeRecollection,
   type Notice,
   reachError,
+  type ReachError,
   RecallContext,
   type Recollection,
   requestKey,
@@ -14,7 +15,7 @@ import { Models } from '@reach/models';
 import { Interrupted } from '@reach/runtime';
 import { log, type Trace } from '@reach/telemetry';
 import { RunStore } from '../runs/run.store.ts';
-import type { Run, RunRequest } from '../runs/run.ts';
+import { deadlineOf, type Run, type RunRequest } from '../runs/run.ts';
 import { ToolFinder } from '../search/tool-finder.ts';
 import { candidatesFor } from './choosing.rules.ts';
 import type { Conversation, Decision, Move, Outlook, Situation } from './decision.ts';
@@ -37,7 +38,6 @@ export class Decider {
     private readonly bus: Bus,
     private readonly store: RunStore,
     private readonly finder: ToolFinder,
-    private readonly switches: Switches,
     private readonly models: Models,
     private readonly chooser: ModelChooser,
   ) {}
@@ -51,17 +51,14 @@ export class Decider {
       // It would fail again each time that the run came due, and never end.
       log.error({ err, trace_id: trace.id }, 'a decision failed');
       const error = reachError('unavailable', 'The ask could not be worked out. The log has the cause.');
-      return { move: { kind: 'refuse', error }, outlook: outlook ?? plainOutlook(request), record: BY_RULE };
+      return refusalOf(request, error, outlook);
     }
   }
 
   private async open(request: RunRequest, revision: Revision, trace: Trace): Promise<Decision> {
-    const { caller, session, origin, callerDeadline, text = '' } = request;
-    const anyTool = revision.tool('reach.get_result');
-    const isLate = Date.now() > (callerDeadline ?? origin.receivedAt + revision.settings.deadline_ms);
-    const objection = objectionToCaller(anyTool, caller)?.error ?? this.switches.objectionTo(anyTool, caller.agent);
-    const error = objection?.type === 'forbidden' ? objection : isLate ? deadlineExceeded() : undefined;
-    if (error) return { move: { kind: 'refuse', error }, outlook: plainOutlook(request), record: BY_RULE };
+    const { caller, session, origin, text = '' } = request;
+    // After a restart it may be long since the ask was admitted.
+    if (Date.now() > deadlineOf(request, revision)) return refusalOf(request, deadlineExceeded());
 
     const stored = session === undefined || origin.parent ? undefined : await this.store.conversationOf(request);
     const [recalled, found] = await Promise.all([this.recall(request, stored, trace), this.find(request, revision)]);
@@ -150,11 +147,10 @@ export class Decider {
   }
 }
 
-const plainOutlook = ({ text = '' }: RunRequest): Outlook => ({
-  language: languageOf(text),
-  byModel: false,
-  candidates: [],
-  context: '',
+export const refusalOf = ({ text = '' }: RunRequest, error: ReachError, outlook?: Outlook): Decision => ({
+  move: { kind: 'refuse', error },
+  outlook: outlook ?? { language: languageOf(text), byModel: false, candidates: [], context: '' },
+  record: BY_RULE,
 });
 
 /** Built-in tools without a scope serve agents, not their users. A delegated ask gets no flow, so it can't come round to itself. */

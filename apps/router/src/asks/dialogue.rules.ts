@@ -17,6 +17,7 @@ import { PHRASES } from './phrases.ts';
 import type { Reading } from './reading.rules.ts';
 import {
   actionIn,
+  banIn,
   isCorrection,
   isFollowUp,
   isInquiry,
@@ -25,9 +26,13 @@ import {
   isYes,
   positionIn,
 } from './speech.rules.ts';
+import { toolsForNamedId } from './subject.rules.ts';
 import { tokensOf } from './values.rules.ts';
 
 const MAX_OPTIONS = 3;
+
+/** One word, such as an id. */
+const isBare = (text: string) => tokensOf(text).length === 1 && !/\p{sc=Han}/u.test(text);
 
 /** Nothing of a lapsed session is resumed. A request that stands by itself is its own restatement. */
 export function askToRestate(situation: Situation, lapsed: Conversation | undefined): Response | undefined {
@@ -73,7 +78,10 @@ export function answerPlainly(situation: Situation): Response | undefined {
   const { text, language, conversation, recalled } = situation;
   const { pending, writing } = conversation ?? {};
   const say = PHRASES[language];
-  if (isWithdrawal(text) || (isNo(text) && pending && pending.kind !== 'argument')) {
+  const ban = banIn(text);
+  // With only a sent write to speak of, "don't cancel it" wants that left alone.
+  const forbids = ban !== undefined && (pending !== undefined || !writing || !['cancel', '取消'].includes(ban));
+  if (forbids || isWithdrawal(text) || (isNo(text) && pending && pending.kind !== 'argument')) {
     if (pending || !writing) return { move: { kind: 'cancel', reply: pending ? say.cancelled : say.nothingToCancel } };
     return { move: { kind: 'call', calls: [{ tool: 'reach.cancel', arguments: { request_id: writing } }] } };
   }
@@ -122,6 +130,8 @@ function continuePending(situation: Situation, pending: Pending, choice: Choice)
   const isRequest = isInquiry(text) || actionIn(text) !== undefined;
   if (pending.kind === 'choice') {
     const offered = pending.tools.flatMap((name) => usable(situation, name) ?? []);
+    const taking = offered.filter((tool) => toolsForNamedId(situation).includes(tool));
+    if (isBare(text) && taking.length === 1 && taking[0]) return takeUp(situation, taking[0], opening);
     const hinted = offered.filter((tool) => termsOf(text).some((term) => termsOfTool(tool).has(term)));
     const tool = other ?? (hinted.length === 1 ? hinted[0] : undefined);
     if (!tool) return isYes(text) ? { move: askWhichTool(situation, offered, opening) } : undefined;
@@ -156,9 +166,8 @@ function continuePending(situation: Situation, pending: Pending, choice: Choice)
 function repeatLast(situation: Situation, choice: Choice, opening: Opening): Move | undefined {
   const { text, conversation } = situation;
   const tool = usable(situation, conversation?.last?.tool);
-  const isBare = tokensOf(text).length === 1 && !/\p{sc=Han}/u.test(text);
-  if (!tool || !(isCorrection(text) || isFollowUp(text) || (isBare && !tool.isWrite))) return undefined;
-  if (situation.found.match === 'sure' && choice.tools[0] !== tool && !isBare) return undefined;
+  if (!tool || !(isCorrection(text) || isFollowUp(text) || (isBare(text) && !tool.isWrite))) return undefined;
+  if (situation.found.match === 'sure' && choice.tools[0] !== tool && !isBare(text)) return undefined;
   const reading = readText(situation, tool, text);
   return reading.values.size ? pursue(situation, tool, reading, opening, conversation?.last?.arguments) : undefined;
 }

@@ -15,12 +15,15 @@ export interface Parameter {
   /** The argument's own pattern, or else that of its namesakes in other tools. */
   pattern?: RegExp;
   format?: string;
+  /** The bounds of a number, as "≥ 1, ≤ 5000". */
+  range?: string;
   /** It names a thing, so it is carried from turn to turn, and never made up. */
   isId: boolean;
   description?: string;
 }
 
 const ID_NAME = /(^| )(id|ids|sku|account|ref|reference)$|. (no|number)$/;
+const BOUNDS = { minimum: '≥', exclusiveMinimum: '>', maximum: '≤', exclusiveMaximum: '<' };
 const LITERAL_PREFIX = /^\^[A-Za-z]/;
 
 const labelOf = (name: string) => spellOut(name).toLowerCase().trim();
@@ -48,6 +51,9 @@ function describe(tool: Tool, name: string, field: JsonObject): Parameter {
   const options = Array.isArray(schema.enum) ? schema.enum : undefined;
   const borrowed = namesAnId(name) && type === 'string' ? sharedPatterns(tool.revision).get(name) : undefined;
   const pattern = textOf(schema.pattern) ?? borrowed;
+  const bounds = Object.entries(BOUNDS).flatMap(([key, sign]) =>
+    typeof schema[key] === 'number' ? `${sign} ${schema[key]}` : [],
+  );
   return {
     name,
     label: labelOf(name),
@@ -57,6 +63,7 @@ function describe(tool: Tool, name: string, field: JsonObject): Parameter {
     options,
     pattern: pattern === undefined ? undefined : new RegExp(pattern, 'u'),
     format: textOf(schema.format),
+    range: bounds.join(', ') || undefined,
     isId: !options && (namesAnId(name) || schema.format === 'uuid' || LITERAL_PREFIX.test(pattern ?? '')),
     description: textOf(field.description),
   };

@@ -25,6 +25,7 @@ const read = (tool, said) => Object.fromEntries(readArguments(tool, said, ({ req
 
 it.each([
   ['stage', 'move a-000017 from paid to Shipped.', { order_id: ['A-000017'], stage: ['shipped'] }],
+  ['stage', 'where is a000017', { order_id: ['A-000017'] }],
   ['stage', 'not A-000017, A-000018', { order_id: ['A-000018'] }],
   [
     'stage',

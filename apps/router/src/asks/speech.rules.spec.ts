@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { actionIn, isInquiry, isNo, isWithdrawal, isYes, positionIn } from './speech.rules.ts';
+import { actionIn, banIn, isInquiry, isNo, isWithdrawal, isYes, positionIn } from './speech.rules.ts';
 
 it.each(['yes', 'Yes, please!', 'OK, go ahead.', 'y', '好的', '是的，确认。', 'ＹＥＳ'])('"%s" is a yes', (text) => {
   expect([isYes(text), isNo(text), isWithdrawal(text)]).toEqual([true, false, false]);
@@ -50,9 +50,21 @@ it.each([
   ['has A-000017 shipped', true],
   ['Could you tell me where it is', true],
   ['Refund R-48213: why is it late?', true],
+  ['R-48213为什么不给我退款', true],
+  ['请问什么时候能退款', true],
+  ['请给我退款', false],
   ['Could you refund A-000017?', false],
   ['把订单标记为已发货，可以吗？', false],
 ])('"%s" inquires: %s', (text, expected) => expect(isInquiry(text)).toBe(expected));
+
+it.each([
+  ["Please don't refund A-000017.", 'refund'],
+  ['先别给A-000017退款', '退款'],
+  ["don't refund A-000017, refund A-000018", undefined],
+  ["don't ship it but hold it", undefined],
+  ["I don't see my refund", undefined],
+  ['别忘了退款', undefined],
+])('"%s" forbids: %s', (text, expected) => expect(banIn(text)).toBe(expected));
 
 it.each([
   ['the first one', 0],

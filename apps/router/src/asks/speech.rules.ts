@@ -50,20 +50,31 @@ const ACTIONS =
 const ORDER = new RegExp(
   `${POLITE}(${ACTIONS})\\b(?! (?:status|history))|(?:^|[请把给我])(取消|删除|修改|创建)|(标记|设为|改为|改成)|(?:[给要请][^?吗]{0,30})(退款)[。!]?$`,
 );
+/** Word order does not set a Chinese question apart from an order: "为什么不给我退款" ends as "给我退款" does. */
+const HAN_QUESTION = /为什么|为何|为啥|怎么|什么时候|何时|多久|是否|有没有/;
 const INQUIRY = new RegExp(
   `${POLITE}(?:wh(?:at|ere|en|y|o|ich)|how|is|are|was|were|has|have|had|did|does|do|will(?! you)|any)\\b|` +
     String.raw`[,.:;] (?:what|where|when|how)\b|\b(?:why|show|get|check|look(?:ing)? (?:up|at|into)|lookup|find|track|tell me|explain|status|details|list|to know)\b|` +
-    '查|看|吗|呢|哪|什么|为何|为啥|怎么|多少|是否|状态|原因|进度',
+    '查|看|吗|呢|哪|什么|多少|状态|原因|进度',
 );
 
 /** The verb with which the text tells someone to change something, if it does. */
-export const actionIn = (text: string): string | undefined => ORDER.exec(plain(text))?.slice(1).find(Boolean);
+export const actionIn = (text: string): string | undefined =>
+  HAN_QUESTION.test(text) ? undefined : ORDER.exec(plain(text))?.slice(1).find(Boolean);
+
+const BAN = new RegExp(
+  `${POLITE}(?:don't|do not|no need to) (${ACTIONS})\\b(?!.*\\b(?:but|instead)\\b)[^,;.?]*\\.?$|` +
+    '^[请先]?(?:不要|不用|别)[^,;。忘]{0,30}(退款|取消|删除|修改|创建|标记)[^,;。?]*。?$',
+);
+
+/** The verb of a text that is nothing but "don't do that to it". */
+export const banIn = (text: string): string | undefined => BAN.exec(plain(text))?.slice(1).find(Boolean);
 
 /** Whether the text wants to know something. "Refund R-1: why is it late?" does, though it opens like an order. */
 export function isInquiry(text: string): boolean {
   const words = plain(text);
   if (actionIn(text)) return /\b(why|what|where|when)\b.*\?$/.test(words);
-  return INQUIRY.test(words) || words.endsWith('?');
+  return INQUIRY.test(words) || HAN_QUESTION.test(words) || words.endsWith('?');
 }
 
 /** "Where is it, and refund it" wants two things. */

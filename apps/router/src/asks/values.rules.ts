@@ -79,7 +79,7 @@ function optionsIn(text: string, options: Json[]): Mention[] {
   );
 }
 
-/** The ways in which each word may be read as a code: as it is, in capitals, or with the next words. */
+/** The ways in which each word may be read as a code: as it is, in capitals, with its hyphen put back, or with the next words. */
 export function spellingsIn(text: string): (Span & { value: string })[][] {
   const tokens = tokensOf(text);
   return tokens.flatMap(({ from }, index) => {
@@ -88,7 +88,9 @@ export function spellingsIn(text: string): (Span & { value: string })[][] {
       .map(({ to }) => ({ text: text.slice(from, to), from, to }))
       .filter(looksLikeCode);
     const spellings = spans.flatMap((span) =>
-      [...new Set([span.text, span.text.toUpperCase()])].map((value) => ({ ...span, value })),
+      [...new Set([span.text, span.text.toUpperCase(), span.text.toUpperCase().replace(/^[A-Z]+(?=\d)/, '$&-')])].map(
+        (value) => ({ ...span, value }),
+      ),
     );
     return spellings.length ? [spellings] : [];
   });

@@ -14,6 +14,8 @@ function hear(run: Run, input: Input, revision: Revision, now: number): Run | un
   switch (input.kind) {
     case 'start':
       return run;
+    case 'refused':
+      return settle(run, { status: 'rejected', error: input.error }, revision, now);
     case 'cancel':
       return isSettled(run) || run.cancelled ? undefined : { ...run, cancelled: true };
     case 'ended':

@@ -7,8 +7,9 @@ import { getOrCreate, Lifecycle, Slots } from '@reach/runtime';
 import { Results } from '@reach/service';
 import { RequestStates } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
+import { Admission } from '../asks/admission.ts';
 import { RunStore } from './run.store.ts';
-import type { Run, RunRequest } from './run.ts';
+import { deadlineOf, type Input, type Run, type RunRequest } from './run.ts';
 import { Runner } from './runner.ts';
 
 /** Gives an ask or a flow its id and its row. */
@@ -18,6 +19,7 @@ export class RunStarter {
 
   constructor(
     private readonly bus: Bus,
+    private readonly admission: Admission,
     private readonly store: RunStore,
     private readonly runner: Runner,
     private readonly states: RequestStates,
@@ -29,23 +31,24 @@ export class RunStarter {
   /** Resolves once the first steps are sent, so a tenant's backlog of runs stays in its own topic. */
   async start(request: RunRequest, revision: Revision, trace: Trace): Promise<void> {
     // A step's own run holds a place already, and might hold the last.
-    if (request.origin.parent) return this.begin(request, trace);
+    if (request.origin.parent) return this.begin(request, revision, trace);
     const size = revision.settings.quotas.in_flight;
     const slots = Object.assign(
       getOrCreate(this.slots, revision.tenant, () => new Slots(size, this.lifecycle)),
       { size },
     );
     // One that is late goes on, to be refused where deadlines are judged.
-    const place = await slots.take(request.callerDeadline ?? request.origin.receivedAt + revision.settings.deadline_ms);
+    const place = await slots.take(deadlineOf(request, revision));
     try {
-      await this.begin(request, trace);
+      await this.begin(request, revision, trace);
     } finally {
       if (typeof place === 'function') place();
     }
   }
 
-  private async begin(request: RunRequest, trace: Trace): Promise<void> {
+  private async begin(request: RunRequest, revision: Revision, trace: Trace): Promise<void> {
     const { id, caller, origin, fingerprint } = request;
+    const error = request.text === undefined ? undefined : await this.admission.admit(request, revision, trace);
     const reservation = await this.lifecycle.persist(() =>
       this.bus.ask(ReserveId, { id, caller, origin, fingerprint }, trace),
     );
@@ -53,7 +56,8 @@ export class RunStarter {
     if (reservation === 'answered') return this.answerCopy(request, trace);
 
     const run: Run = { request, status: 'running', steps: [], rounds: [] };
-    const chores = await this.runner.commit(run, 1, { kind: reservation === 'withdrawn' ? 'cancel' : 'start' });
+    const start: Input = error ? { kind: 'refused', error } : { kind: 'start' };
+    const chores = await this.runner.commit(run, 1, reservation === 'withdrawn' ? { kind: 'cancel' } : start);
     if (typeof chores === 'object') return this.runner.carryOut(chores, trace);
     const earlier = await this.store.find(requestKey(request));
     return earlier?.fingerprint === fingerprint ? this.answerCopy(request, trace) : this.reportConflict(request, trace);

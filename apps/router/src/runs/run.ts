@@ -1,3 +1,4 @@
+import type { Revision } from '@reach/catalog';
 import type {
   EndedRun,
   JsonObject,
@@ -60,6 +61,7 @@ export interface Run {
 
 export type Input =
   | { kind: 'start' | 'cancel' }
+  | { kind: 'refused'; error: ReachError }
   | { kind: 'ended'; step: string; result: StepResult }
   | { kind: 'waits'; step: string; waiting: Waiting }
   | { kind: 'resolved'; step: string; resolution: Step['resolved'] }
@@ -70,6 +72,9 @@ export interface Ending extends Pick<Result, 'status' | 'tool' | 'output' | 'omi
   error?: ReachError;
   notices?: Notice[];
 }
+
+export const deadlineOf = ({ callerDeadline, origin }: RunRequest, { settings }: Revision): number =>
+  callerDeadline ?? origin.receivedAt + settings.deadline_ms;
 
 export const isSettled = ({ status }: Run): boolean => status !== 'running' && status !== 'awaiting_approval';
 

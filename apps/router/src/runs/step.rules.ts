@@ -24,12 +24,16 @@ export const callerOf = ({ caller }: RunRequest, { agent }: Pick<Step, 'agent'>)
 export type StepRequest = AskRequest | (CallRequest & Pick<RunRequest, 'language'>);
 
 /** A step as the request that it is sent as. */
-export function requestFor({ request: run, outlook }: Run, step: Step, revision: Revision): StepRequest {
+export function requestFor({ request: run, outlook, steps }: Run, step: Step, revision: Revision): StepRequest {
   const { session, callerDeadline, idempotencyKey, tool: flow } = run;
   const caller = callerOf(run, step);
+  // An ask was counted as one call, which a flow hands on. Another agent has quotas of its own.
+  const isFirst = step.id === steps.find(({ skipped }) => !skipped)?.id;
+  const counted = isFirst && !step.agent && (flow === undefined || run.origin.counted);
   const origin: Origin = {
     via: 'service',
     parent: { service: 'router', id: requestKey(run), readByModel: flow === undefined || undefined },
+    counted: counted || undefined,
     receivedAt: step.at,
     traceparent: run.origin.traceparent,
     watchers: [],

@@ -14,8 +14,9 @@ import {
   type TrailRound,
 } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
+import { Admission } from '../asks/admission.ts';
 import { roundOf } from '../asks/ask.rules.ts';
-import { Decider } from '../asks/decider.ts';
+import { Decider, refusalOf } from '../asks/decider.ts';
 import { RunStore } from '../runs/run.store.ts';
 import type { Run } from '../runs/run.ts';
 import { redactRun } from './redaction.rules.ts';
@@ -31,6 +32,7 @@ const ROUTES_LEARNT_FROM = 5000;
 export class RoutesHandler {
   constructor(
     private readonly catalog: Catalog,
+    private readonly admission: Admission,
     private readonly decider: Decider,
     private readonly runs: RunStore,
     private readonly routes: RouteStore,
@@ -45,8 +47,10 @@ export class RoutesHandler {
       traceparent: trace.traceparent,
       watchers: [],
     };
-    const request = { id: 'dry', caller, origin, text, fingerprint: '', revision: revision.id };
-    const decision = await this.decider.decide({ request, status: 'running', steps: [], rounds: [] }, revision, trace);
+    const request = { id: crypto.randomUUID(), caller, origin, text, fingerprint: '', revision: revision.id };
+    const error = await this.admission.admit(request, revision, trace);
+    const run: Run = { request, status: 'running', steps: [], rounds: [] };
+    const decision = error ? refusalOf(request, error) : await this.decider.decide(run, revision, trace);
     return roundOf(decision, Date.now());
   }
 
