@@ -1,9 +1,6 @@
-/** How much of a fused score comes from the words. */
-const LEXICAL_SHARE = 0.3;
-
-/** One score from a lexical one and a similarity. */
-export const blend = (lexical: number, similarity: number): number =>
-  LEXICAL_SHARE * lexical + (1 - LEXICAL_SHARE) * Math.min(1, Math.max(0, similarity));
+/** One score from a lexical one and a similarity. `lexicalShare` of it comes from the words. */
+export const blend = (lexical: number, similarity: number, lexicalShare: number): number =>
+  lexicalShare * lexical + (1 - lexicalShare) * Math.min(1, Math.max(0, similarity));
 
 /** The positions of the highest scores above zero, best first. Of equal scores the earlier wins. */
 export function best(scores: ArrayLike<number>, limit: number, accepts?: (at: number) => boolean): number[] {

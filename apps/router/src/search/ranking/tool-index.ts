@@ -2,6 +2,7 @@ import { MAX_QUERY_CHARACTERS } from '@reach/catalog';
 import type { Domains } from '@reach/contracts';
 import { best, blend, canRead, type Vector } from '@reach/search';
 import type { Found } from '../found.ts';
+import { byExamples } from './examples.rules.ts';
 import type { Findable } from './findable.ts';
 import { partsOf } from './parts.rules.ts';
 import { Steering } from './steering.rules.ts';
@@ -31,6 +32,8 @@ interface Query {
 
 /** How many tools each way of looking may put forward for full scoring. */
 const SHORTLIST = { whole: 100, part: 20 };
+/** One vector says less about a tool than those of many examples, so its words count for more. */
+const LEXICAL_SHARE = { bare: 0.4, withExamples: 0.3 };
 const WORDS_SHOWN = 5;
 
 /** Search over tools that never change. */
@@ -84,12 +87,13 @@ export class ToolIndex<T extends Findable> {
 
   private score({ lexical, meaning }: Query, at: number): Scored<T> {
     const tool = this.tools[at]!;
+    const share = byExamples(tool, LEXICAL_SHARE);
     const scores = lexical.map((words, part) =>
-      meaning ? blend(words[at]!, meaning.tools.compare(meaning.vectors[part]!, at).closeness) : words[at]!,
+      meaning ? blend(words[at]!, meaning.tools.compare(meaning.vectors[part]!, at).closeness, share) : words[at]!,
     );
     const isNearer = (part: number, nth: number) => {
       const words = lexical[part]![this.words.notForFrom[at]! + nth]!;
-      const score = meaning ? blend(words, meaning.tools.compareNotFor(meaning.vectors[part]!, at, nth)) : words;
+      const score = meaning ? blend(words, meaning.tools.compareNotFor(meaning.vectors[part]!, at, nth), share) : words;
       return score > scores[part]!;
     };
     // It is judged where it does best, because another part may well ask for what it is not for.

@@ -1,4 +1,5 @@
 import type { Found } from '../found.ts';
+import { byExamples } from './examples.rules.ts';
 import type { Findable } from './findable.ts';
 import type { Steer } from './steering.rules.ts';
 
@@ -32,9 +33,8 @@ const RULED_OUT_KEEPS = 0.25;
  */
 const BARS = {
   words: { bare: 0.13, withExamples: 0.41, rival: 0.6 },
-  meaning: { bare: 0.18, withExamples: 0.42, rival: 0.75 },
+  meaning: { bare: 0.17, withExamples: 0.42, rival: 0.75 },
 };
-const ENOUGH_EXAMPLES = 10;
 /** Barely fitting is not being sure. */
 const SURE_ABOVE_BAR = 0.1;
 
@@ -60,9 +60,8 @@ export function rank<T extends Findable>(scored: Scored<T>[]): Ranked<T>[] {
 }
 
 export function verdictOn(ranked: Ranked[], basis: keyof typeof BARS, minScore?: number): Found['match'] {
-  const { bare, withExamples, rival } = BARS[basis];
-  const barOf = ({ manifest }: Findable) =>
-    minScore ?? bare + (withExamples - bare) * Math.min(1, manifest.examples.length / ENOUGH_EXAMPLES);
+  const { rival } = BARS[basis];
+  const barOf = (tool: Findable) => minScore ?? byExamples(tool, BARS[basis]);
   const clears = ({ tool, score, steer, ruledOutBy }: Ranked, margin = 0) =>
     ruledOutBy === undefined && (steer !== undefined || score >= barOf(tool) + margin);
 
