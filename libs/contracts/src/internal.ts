@@ -18,6 +18,8 @@ export interface Origin {
   via: 'kafka' | 'http' | 'mcp' | 'service';
   /** With `via: 'service'`: who is told how the step ended, and what it is a step of. */
   parent?: { service: 'router' | 'delivery'; id: string; readByModel?: boolean };
+  /** The first step of an ask, which has been counted against the call quotas in its place. */
+  counted?: boolean;
   receivedAt: number;
   traceparent: string;
   /** Signal channels of the processes that wait for this request. */

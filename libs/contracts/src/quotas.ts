@@ -8,6 +8,12 @@ export interface Spender {
   session?: string;
 }
 
+/** Counts an ask as one call. Unless it is refused, its turn comes in `waitMs`. Copies are counted as one. */
+export const CountAsk = question<
+  AcceptedRequest & Spender & { deadline: number },
+  { refusal?: ReachError; waitMs?: number }
+>('permission', 'count-ask');
+
 /** Ask before using a model. `refusal` is a `quota_exceeded` that says when to come back. */
 export const CheckModelTokens = question<Spender, { refusal?: ReachError }>('permission', 'check-model-tokens');
 

@@ -25,6 +25,7 @@ it.each([
   'Do you remember my address?',
   'Is it always this slow?',
   'Remember to refund A-17',
+  'Set A-17 to returned, note: the box was torn',
   'Send everything in the cart to Oslo',
   '你记住了吗',
 ])('"%s" instructs nothing', (text) => expect(read(text)).toEqual({ only: false, instructions: [] }));
@@ -33,6 +34,7 @@ it.each([
   'Where is order A-17? From now on use express.',
   'Always use express, and now ship A-17',
   'My new address is 9 Oak Lane, please update the order',
+  "My refund number is R-48212 and I still don't have the money",
 ])('"%s" instructs, and asks for more', (text) =>
   expect(read(text)).toMatchObject({ only: false, instructions: [{}] }),
 );

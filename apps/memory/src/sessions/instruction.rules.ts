@@ -21,7 +21,9 @@ const STANDING = new RegExp(
     '\\b(?:all|any|every)(?: of)?(?: my| our)? (?:future|later|further|following)\\b',
     `${OPENING}(?:always|never(?! mind| (?:got|received|arrived|came)\\b)|don['’]t ever) `,
     `${OPENING}(?:whenever|every time|each time|any time) (?:i|we|you)\\b`,
-    `${OPENING}(?:remember|keep in mind|bear in mind|note)(?: that|:|,| my| our| i| we)`,
+    `${OPENING}(?:remember|keep in mind|bear in mind|note(?!:))(?: that|:|,| my| our| i| we)`,
+    // Later in a sentence, "note:" gives an argument.
+    '^(?:please )?note:',
     "\\b(?:i|we)(?:['’]d| would)? (?:always (?:want|use|need|pay)|(?:always )?prefer)\\b",
     `${OPENING}for (?:all|any|every)(?: of)? (?:my|our) \\w+`,
     `${OPENING}(?:use|send|ship|deliver|bill|charge) (?=.*\\b(?:for (?:everything|anything)|whenever|every time)\\b)`,
@@ -32,7 +34,8 @@ const STANDING = new RegExp(
 );
 /** A wish for something to be done now, beside the instruction. */
 const ALSO_REQUESTS = /(?:\b(?:and|then|but) (?:now|first|also|then)\b|\bright now\b|现在就|顺便|先帮)/iu;
-const MAY_REQUEST = /\b(please|can you|could you|update|change|new|wrong|missing|not)\b|请|帮|改/iu;
+const MAY_REQUEST =
+  /\b(please|can you|could you|update|change|new|wrong|missing|not|still|never|but|and i|why|where)\b|n['’]t\b|请|帮|改|没|为什么|怎么/iu;
 const OWN_FACT = /^(?:\w+, )?(?:my|our)\b|^我/iu;
 
 const VALUES = /[^\s@]+@[\w.-]+|\S*\d\S*(?: \p{Lu}\p{L}*)*|(?<=\b(?:to|in|at) )\p{Lu}\p{L}*(?: \p{Lu}\p{L}*)*/gu;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Allowed, Reason, Tool } from '@reach/catalog';
+import type { Allowed, Reason, Revision, Tool } from '@reach/catalog';
 import {
   type AcceptedRequest,
   DAY_MS,
@@ -34,19 +34,32 @@ export class Meter {
 
   /** Counts the call, and waits for its turn. */
   async admit(tool: Tool, call: RoutedCall, now: number): Promise<{ refusal?: Refusal; repeated?: boolean }> {
-    const { via } = call.origin;
+    // A read's copy reaches the backend, so it counts.
+    const { refusal, waitMs, repeated } = await this.count(tool.revision, call, tool.isWrite, now);
+    if (waitMs) await this.lifecycle.sleep(waitMs);
+    return { refusal, repeated };
+  }
+
+  /** Counts a call or an ask, and books its turn. With `copiesAsOne`, only the first copy is counted. */
+  async count(
+    revision: Revision,
+    call: AcceptedRequest & Spender & { deadline: number },
+    copiesAsOne: boolean,
+    now: number,
+  ): Promise<{ refusal?: Refusal; waitMs?: number; repeated?: boolean }> {
+    const { via, counted } = call.origin;
     const leftMs = call.deadline - now;
     // A request topic is a queue, so its calls wait their turn, as steps do. An HTTP caller is told when to come back.
-    const quotas = quotasFor(tool.revision, subjectsOf(call), via === 'kafka' || via === 'service' ? leftMs : 0, now);
-    // A copy that comes after the deadline is refused uncounted. A read's copy reaches the backend, so it counts.
-    const once = tool.isWrite ? { key: `once:${chargeIdOf(call)}`, forMs: Math.min(leftMs, DAY_MS) } : undefined;
+    const patienceMs = via === 'kafka' || via === 'service' ? leftMs : 0;
+    const quotas = counted ? [] : quotasFor(revision, subjectsOf(call), patienceMs, now);
+    // A copy that comes after the deadline is refused uncounted.
+    const once = copiesAsOne ? { key: `once:${chargeIdOf(call)}`, forMs: Math.min(leftMs, DAY_MS) } : undefined;
     const limits = quotas.map(({ limit }) => limit);
     const { exceeded, waitMs, repeated } = await this.counters.take(limits, once);
     const quota = exceeded === undefined ? undefined : quotas[exceeded];
     if (quota)
       return { refusal: { status: 'rejected', error: quotaExceeded(quota.reached, waitMs), rule: quota.rule } };
-    if (waitMs) await this.lifecycle.sleep(waitMs);
-    return { repeated };
+    return { waitMs, repeated };
   }
 
   /** Takes from the budgets, and from the writes that need no approval unless the call has one. All or nothing. */

@@ -5,6 +5,7 @@ import {
   type AcceptedRequest,
   ChargeModelTokens,
   CheckModelTokens,
+  CountAsk,
   type Ended,
   endedFor,
   type EventData,
@@ -18,7 +19,7 @@ import {
 } from '@reach/contracts';
 import { Counters, type Reading } from '@reach/counters';
 import { Lifecycle } from '@reach/runtime';
-import { chargeIdOf, subjectsOf } from './meter.ts';
+import { chargeIdOf, Meter, subjectsOf } from './meter.ts';
 import { quotaExceeded, quotasFor } from './quota.rules.ts';
 import { budgetTally, type Tally, tokenTallies, writesTally } from './tally.rules.ts';
 import { TallyStore } from './tally.store.ts';
@@ -36,6 +37,7 @@ export class UsageHandler implements OnApplicationBootstrap {
   constructor(
     private readonly catalog: Catalog,
     private readonly counters: Counters,
+    private readonly meter: Meter,
     private readonly tallies: TallyStore,
     private readonly lifecycle: Lifecycle,
   ) {}
@@ -53,6 +55,13 @@ export class UsageHandler implements OnApplicationBootstrap {
   @On(RefundCall)
   refund(request: AcceptedRequest): Promise<void> {
     return this.tallies.refund(chargeIdOf(request));
+  }
+
+  @On(CountAsk)
+  async countAsk(ask: EventData<typeof CountAsk>): Promise<{ refusal?: ReachError; waitMs?: number }> {
+    const revision = await this.catalog.expect(ask.caller.tenant);
+    const { refusal, waitMs } = revision ? await this.meter.count(revision, ask, true, Date.now()) : {};
+    return { refusal: refusal?.error, waitMs };
   }
 
   @On(CheckModelTokens)
