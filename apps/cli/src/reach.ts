@@ -8,5 +8,10 @@ if (Number.parseInt(process.versions.node, 10) < LEAST_MAJOR) {
   );
   process.exitCode = 1;
 } else {
-  void import('./program.ts').then(({ run }) => run());
+  void import('node:module').then(async ({ enableCompileCache, flushCompileCache }) => {
+    // Compiling the libraries is most of a start. A server may never exit in order, so its cache is saved once it runs.
+    enableCompileCache();
+    await (await import('./program.ts')).run();
+    flushCompileCache();
+  });
 }
