@@ -56,13 +56,16 @@ export async function startDesk() {
   shop.on('parcel.track', (_hit, response) => answer(response, 503));
   shop.on('voucher.issue', (_hit, response) => answer(response, 500, MARKUP));
   const env = { REACH_TRACE_URL: `${shop.url}/trace/{trace_id}` };
-  const reach = await startInstallation(filesFor(shop.url, provider.settings), { env });
+  const closeServers = () => Promise.all([shop.close(), provider.close()]);
+  const reach = await startInstallation(filesFor(shop.url, provider.settings), { env }).catch((error) =>
+    closeServers().then(() => Promise.reject(error)),
+  );
   const browser = await chromium
     .launch({
       executablePath: CHROMIUM,
       args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'],
     })
-    .catch((error) => reach.stop().then(() => Promise.reject(error)));
+    .catch((error) => Promise.all([reach.stop(), closeServers()]).then(() => Promise.reject(error)));
   const complaints: string[] = [];
 
   async function visitor(options = {}) {
@@ -102,7 +105,7 @@ export async function startDesk() {
       }
       return complaints.splice(0);
     },
-    stop: () => Promise.all([browser.close(), reach.stop(), shop.close(), provider.close()]),
+    stop: () => Promise.all([browser.close(), reach.stop(), closeServers()]),
   };
 }
 
