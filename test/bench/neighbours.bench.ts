@@ -16,9 +16,11 @@ async function steady(call, seconds: number, isOver = async () => false) {
   const calls = [];
   const timed = async (from) => ((await call()).status === 'succeeded' ? performance.now() - from : NaN);
   const end = performance.now() + 1000 * seconds;
-  for (let over = false; !over && performance.now() < end; await delay(1000 / PER_SECOND)) {
+  let over = false;
+  while (!over && performance.now() < end) {
     calls.push(timed(performance.now()));
     if (calls.length % (PER_SECOND / 2) === 0) void isOver().then((answer) => (over ||= answer));
+    await delay(1000 / PER_SECOND);
   }
   const latencies = await Promise.race([Promise.all(calls), delay(1000 * SECONDS.lastAnswer, [NaN], { ref: false })]);
   if (latencies.some(Number.isNaN)) throw new Error("Not all of the quiet tenant's calls succeeded in time.");
