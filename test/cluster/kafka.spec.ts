@@ -270,13 +270,15 @@ it('keeps its partitions through a silence longer than its session, and commits 
   expect([await members(), backend.hits('silent').length]).toEqual([before, 1]);
 });
 
-it('judges a token by when its request was published, not by when it is read', async () => {
+it('reads a backlog that is larger than a fetch, and judges a token by when its request was published', async () => {
   const exp = Math.ceil(Date.now() / 1000) + 4;
   await reach.restart('router', 'SIGTERM', async () => {
     await publish(event('in-time'), { authorization: `Bearer ${await reach.token({ exp })}` });
+    // The broker cuts a fetch off in the middle of the third.
+    for (let n = 0; n < 4; n++) await publish(event(`behind-${n}`) + ' '.repeat(800_000));
     await until('the token to expire', () => Date.now() > exp * 1000);
   });
-  expect((await reach.result('in-time')).status).toBe('succeeded');
+  for (const id of ['in-time', 'behind-3']) expect((await reach.result(id)).status).toBe('succeeded');
 });
 
 it('makes a deleted result topic again', async () => {

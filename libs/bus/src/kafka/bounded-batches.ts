@@ -1,5 +1,5 @@
 import { MIB } from '@reach/contracts';
-import kafkajs, { type KafkaMessage } from 'kafkajs';
+import type { KafkaMessage } from 'kafkajs';
 import { MAX_UNPACKED_BYTES } from './codecs.ts';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
 
@@ -22,7 +22,8 @@ interface Cursor {
 type DecodeBatch = (cursor: Cursor) => Promise<{ records: FetchedMessage[] }>;
 
 // kafkajs keeps what it has decoded so far, and fetches the rest again.
-const stopHere = () => new kafkajs.KafkaJSPartialMessageError();
+// It goes by the name. Its own class throws when built as its types declare, without a message.
+const stopHere = () => Object.assign(new Error('The fetch ends here.'), { name: 'KafkaJSPartialMessageError' });
 
 function standInFor(batch: Buffer): FetchedMessage {
   const first = batch.readBigInt64BE(0);
