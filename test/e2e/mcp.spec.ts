@@ -17,7 +17,7 @@ const clients = [];
 beforeAll(async () => {
   backend = await startBackend();
   const tools = [
-    ...['slow', 'pay', 'lost'].map((name) => writeTool(name)),
+    ...['slow', 'late', 'pay', 'lost'].map((name) => writeTool(name)),
     ...['chart', 'big', 'long'].map((name) => readTool(name)),
     readTool('secret', { auth_scopes: ['reach.approve'] }),
   ];
@@ -139,6 +139,37 @@ it('answers while a write runs, with progress, and joins a resend to it', async 
   const results = await Promise.all([first, second].map((pending) => follow(pending)));
   expect(results.map(({ structuredContent }) => structuredContent.status)).toEqual(['succeeded', 'succeeded']);
   expect(backend.hits('slow')).toHaveLength(1);
+});
+
+describe('a write that has ended since it was answered as pending', () => {
+  it('is replayed to a resend, and is a new write once its result has been fetched', async () => {
+    const { send, call } = await connect();
+    const release = backend.hold('late');
+    const first = (await send('late')).structuredContent;
+    expect(first.status).toBe('running');
+    await backend.received('late');
+    release();
+    await reach.result(first.request_id);
+
+    const resent = (await call('late')).structuredContent;
+    expect(resent).toMatchObject({ status: 'succeeded', replayed: true });
+    expect(backend.hits('late')).toHaveLength(1);
+
+    await call('reach_get_result', { request_id: resent.request_id });
+    expect((await call('late')).structuredContent).not.toHaveProperty('replayed');
+    expect(backend.hits('late')).toHaveLength(2);
+  });
+
+  it('is not put to an approver again', async () => {
+    const { call } = await connect();
+    const before = backend.hits('refund.create').length;
+    const held = (await call('refund_create', { cents: 77 })).structuredContent;
+    await decide(reach, held);
+    await until('the refund', async () => (await reach.result(held.request_id)).status === 'succeeded');
+    const resent = await call('refund_create', { cents: 77 });
+    expect(resent.structuredContent).toMatchObject({ status: 'succeeded', replayed: true });
+    expect(backend.hits('refund.create')).toHaveLength(before + 1);
+  });
 });
 
 it("takes the caller's own id, session and key from _meta", async () => {

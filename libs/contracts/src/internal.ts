@@ -13,6 +13,9 @@ export interface Caller {
   operator?: boolean;
 }
 
+/** Stock MCP clients give up after about 5 s and send the call again, so every answer has to leave within 4. */
+export const MCP_WAIT_MS = 3000;
+
 export interface Origin {
   /** `service` is a step that a service takes for the caller, such as one of an ask. */
   via: 'kafka' | 'http' | 'mcp' | 'service';

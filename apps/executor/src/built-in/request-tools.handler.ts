@@ -57,6 +57,7 @@ export class RequestToolsHandler {
     const state = await this.lifecycle.persist(() => this.states.find(requestKey({ caller, id })));
     if (!isOwnState(state, caller)) return NOT_FOUND;
     const { event, resolution } = state;
+    if (state.settled) await this.ledger.markSeen(requestKey({ caller, id }));
     return succeeded({
       ...(event ? dataOf(event) : { request_id: id, status: 'running' }),
       ...(resolution && { resolution: dataOf(resolution) }),

@@ -30,6 +30,8 @@ export interface LedgerRow {
   resolvedStatus: 'succeeded' | 'failed' | null;
   key: string | null;
   keyContent: string | null;
+  /** Its caller was told only that it was pending, and has not fetched the result since. */
+  unseen: boolean;
   lock: string | null;
   /** On the database's clock. */
   settledAgoMs: number | null;

@@ -21,6 +21,7 @@ CREATE TABLE executor.ledger (
   published boolean NOT NULL DEFAULT false,
   key text COLLATE "C",
   key_content text,
+  unseen boolean NOT NULL DEFAULT false,
   lock text COLLATE "C",
   due_at timestamptz,
   created_at timestamptz NOT NULL DEFAULT now(),

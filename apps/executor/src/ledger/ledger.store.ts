@@ -39,6 +39,7 @@ export interface NewRow extends Step {
 export interface Change extends Step {
   fromEpoch: string;
   keepsKey: boolean;
+  unseen?: boolean;
 }
 
 export interface Wanted {
@@ -80,6 +81,7 @@ const CHANGES = new Columns<Change>({
   ...STEP_COLUMNS,
   from_epoch: (row) => row.fromEpoch,
   keeps_key: (row) => row.keepsKey,
+  unseen: (row) => row.unseen ?? false,
 });
 
 type Postponement = Pick<Step, 'id' | 'epoch' | 'dueInMs'>;
@@ -124,7 +126,8 @@ export const LEDGER_STATEMENTS = {
     UPDATE executor.ledger SET state = given.state, epoch = given.epoch, status = given.status,
       replayed = given.replayed::boolean, published = given.published::boolean, event = given.event, outcome = given.outcome,
       attempts = coalesce(given.attempts, ledger.attempts), task = given.task, strike = given.strike, lock = NULL,
-      key = CASE WHEN given.keeps_key::boolean THEN key END, due_at = ${dueAt('given')}, settled_at = ${SETTLED_AT}
+      key = CASE WHEN given.keeps_key::boolean THEN key END, unseen = given.unseen::boolean,
+      due_at = ${dueAt('given')}, settled_at = ${SETTLED_AT}
     FROM ${CHANGES.table}
     WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ledger.state <> 'settled'
     RETURNING ledger.epoch`,
@@ -135,7 +138,7 @@ export const LEDGER_STATEMENTS = {
     RETURNING ledger.epoch`,
   find: `
     SELECT id, "user", fingerprint, state, epoch, status, resolved_status AS "resolvedStatus", key,
-      key_content AS "keyContent", lock, event, outcome,
+      key_content AS "keyContent", unseen, lock, event, outcome,
       extract(epoch FROM now() - settled_at)::float8 * 1000 AS "settledAgoMs",
       key IS NOT NULL AND EXISTS (
         SELECT FROM executor.ledger later
@@ -232,6 +235,10 @@ export class LedgerStore {
       "UPDATE executor.ledger SET due_at = now() WHERE due_at > now() AND state = 'waiting' AND task = $1",
       [stringifyJson({ joins: id })],
     );
+  }
+
+  async markSeen(id: string): Promise<void> {
+    await this.query('UPDATE executor.ledger SET unseen = false WHERE id = $1 AND unseen', [id]);
   }
 
   async freeKey(id: string): Promise<void> {

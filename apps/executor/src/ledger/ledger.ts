@@ -12,8 +12,8 @@ import {
 } from '@reach/contracts';
 import { Lifecycle } from '@reach/runtime';
 import { randomBytes } from 'node:crypto';
-import { keepsKey } from '../writes/key.rules.ts';
-import type { LedgerRow, Report } from './ledger-row.ts';
+import { endsUnseen, keepsKey } from '../writes/key.rules.ts';
+import type { LedgerRow, Report, Task } from './ledger-row.ts';
 import { describeCall, type Ending, type Entry, isConclusive, meetRow, type Plan, planEnding } from './ledger.rules.ts';
 import { LedgerStore } from './ledger.store.ts';
 
@@ -80,7 +80,8 @@ export class Ledger {
   async advance(entry: Entry, fromEpoch: string, ending: Ending): Promise<Standing> {
     const plan = planEnding(entry, ending, Date.now());
     const epoch = newEpoch();
-    if (await this.store.change({ ...plan.step, epoch, fromEpoch, keepsKey: keepsKey(plan.step.status) }))
+    const unseen = endsUnseen(entry.call, Date.now());
+    if (await this.store.change({ ...plan.step, epoch, fromEpoch, keepsKey: keepsKey(plan.step.status), unseen }))
       return storedBy(entry, plan, epoch);
     const { outcome } = ending;
     if (outcome && entry.tool && isConclusive(entry.tool, outcome))
@@ -148,6 +149,13 @@ export class Ledger {
   async heldCall(id: string): Promise<HeldCall | undefined> {
     const call = await this.callOf(id);
     return call && 'hold' in call ? (call as HeldCall) : undefined;
+  }
+
+  /** Its caller has the result now, which is also that of the call that it joined. */
+  async markSeen(id: string): Promise<void> {
+    const text = (await this.store.callOf(id))?.task;
+    const task = text ? parseStored<Task>(text) : undefined;
+    await this.store.markSeen(task && 'joins' in task ? task.joins : id);
   }
 
   report(id: string, report: Report): Promise<void> {

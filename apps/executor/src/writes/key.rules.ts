@@ -1,5 +1,5 @@
 import { fullArguments, keyArguments, type Tool, tuningOf } from '@reach/catalog';
-import { digest, type GrantedCall, requestKey } from '@reach/contracts';
+import { type DecidedCall, digest, type GrantedCall, MCP_WAIT_MS, requestKey } from '@reach/contracts';
 
 /** What makes two requests the same write. */
 export interface WriteKey {
@@ -45,3 +45,10 @@ export const wireKeyOf = (call: GrantedCall): string =>
 /** Only an outcome that may have had an effect keeps its key. */
 export const keepsKey = (status: string | undefined): boolean =>
   status === undefined || status === 'succeeded' || status === 'unknown';
+
+/** What a result needs to get from here to the gateway. */
+const WAY_BACK_MS = 250;
+
+/** Whether an MCP call that ends now has been answered as pending, so that its client may still send it again. */
+export const endsUnseen = ({ origin, approval }: DecidedCall, now: number): boolean =>
+  origin.via === 'mcp' && (approval !== undefined || now + WAY_BACK_MS >= origin.receivedAt + MCP_WAIT_MS);

@@ -8,6 +8,7 @@ import {
   HttpCall,
   Identifier,
   isObject,
+  MCP_WAIT_MS,
   parseInput,
   parseStored,
   Problem,
@@ -16,9 +17,7 @@ import {
 import type { Trace } from '@reach/telemetry';
 import { RequestDesk } from '../requests/request-desk.ts';
 
-/** Stock clients give up after about 5 s and send the call again, so every answer has to leave within 4. */
-const WAIT_MS = 3000;
-/** What a look-up keeps of that time for its own way through the services. */
+/** What a look-up keeps of the wait for its own way through the services. */
 const LOOK_UP_MS = 750;
 
 export interface McpCall {
@@ -57,7 +56,7 @@ export class McpCalls {
     });
     const origin = { ...this.desk.originOf(trace, !data.id), via: 'mcp' as const };
     const request = acceptCall(data.id ?? crypto.randomUUID(), data, exchange.caller, origin);
-    const leftMs = () => exchange.receivedAt + WAIT_MS - Date.now();
+    const leftMs = () => exchange.receivedAt + MCP_WAIT_MS - Date.now();
 
     // A model asks again at once, so waiting here saves it turns.
     const awaited = awaitedBy(request);
