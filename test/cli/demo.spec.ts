@@ -1,7 +1,7 @@
 import { glob, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startShop } from '../../examples/refund-desk/shop.mjs';
-import { ask } from '../support/asks.ts';
+import { ask, conversation } from '../support/asks.ts';
 import { startInstallation } from '../support/installation.ts';
 import { cli } from '../support/processes.ts';
 import { httpBackend } from '../support/workspace.ts';
@@ -67,12 +67,22 @@ describe("the demo's question in other words", () => {
     '为何 R-48213 至今未付款？',
     '客户投诉订单的退款没到，编号 R-48213',
     'R-48212 现在是什么状态',
+    "what's holding up R48213",
+    "my refund number is R-48212 and I still don't have the money",
+    'R-48213为什么不给我退款',
+    '请问R-48213什么时候能退款',
   ])('%s', async (text) => {
-    const [id] = /R-\d{5}/.exec(text.normalize('NFKC').toUpperCase());
+    const id = `R-${/\d{5}/.exec(text.normalize('NFKC'))}`;
     const { status, tool, output, reply } = await ask(reach, text);
     expect([status, tool, output?.refund?.status]).toEqual(['succeeded', 'refund.explain', STATUS[id]]);
     expect(reply).toContain(id);
     expect(/empty|空的/.test(reply)).toBe(STATUS[id] === 'rejected');
     expect(/退款/.test(reply)).toBe(/\p{sc=Han}/u.test(text));
+  });
+
+  it('takes an id as the choice of the one tool that it fits, and gives the bounds of a number', async () => {
+    const say = conversation(reach);
+    expect((await say('帮我退款')).question).toMatch(/refund.create[^]*refund.explain/);
+    expect((await say('A-000017')).question).toContain('≥ 1, ≤ 5000');
   });
 });

@@ -198,6 +198,7 @@ describe('without a model', () => {
     await say('refund order A-000050');
     const { status, body } = await overHttp({ text: 'yes', session: say.session });
     expect([status, body.status]).toEqual([202, 'awaiting_approval']);
+    expect((await say("don't cancel it")).steps).toEqual([]);
     expect((await say('never mind')).reply).toContain('dropped');
     expect((await reach.result(body.request_id)).status).toBe('cancelled');
     const late = await reach.http('POST', `/v1/approvals/${body.approval_id}`, {

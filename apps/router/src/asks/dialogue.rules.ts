@@ -79,9 +79,8 @@ export function answerPlainly(situation: Situation): Response | undefined {
   const { pending, writing } = conversation ?? {};
   const say = PHRASES[language];
   const ban = banIn(text);
-  // With only a sent write to speak of, "don't cancel it" wants that left alone.
-  const forbids = ban !== undefined && (pending !== undefined || !writing || !['cancel', '取消'].includes(ban));
-  if (forbids || isWithdrawal(text) || (isNo(text) && pending && pending.kind !== 'argument')) {
+  if (!pending && (ban === 'cancel' || ban === '取消')) return { move: { kind: 'reply', reply: say.leftAlone } };
+  if (ban || isWithdrawal(text) || (isNo(text) && pending && pending.kind !== 'argument')) {
     if (pending || !writing) return { move: { kind: 'cancel', reply: pending ? say.cancelled : say.nothingToCancel } };
     return { move: { kind: 'call', calls: [{ tool: 'reach.cancel', arguments: { request_id: writing } }] } };
   }

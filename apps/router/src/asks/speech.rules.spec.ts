@@ -53,6 +53,8 @@ it.each([
   ['R-48213为什么不给我退款', true],
   ['请问什么时候能退款', true],
   ['请给我退款', false],
+  ['请查一下R-48213的退款', true],
+  ['给订单A-000017退款5元，原因：不知道怎么坏了', false],
   ['Could you refund A-000017?', false],
   ['把订单标记为已发货，可以吗？', false],
 ])('"%s" inquires: %s', (text, expected) => expect(isInquiry(text)).toBe(expected));

@@ -48,7 +48,7 @@ const POLITE = String.raw`^(?:(?:hi|hello|hey|ok|okay|so|and|no|now|actually|ple
 const ACTIONS =
   'add|approve|book|cancel|change|charge|close|create|credit|delete|give(?! me)|issue|make|mark|move|pay|refund|reject|remove|reset|return|send|set|ship|transfer|update(?! me| on)';
 const ORDER = new RegExp(
-  `${POLITE}(${ACTIONS})\\b(?! (?:status|history))|(?:^|[请把给我])(取消|删除|修改|创建)|(标记|设为|改为|改成)|(?:[给要请][^?吗]{0,30})(退款)[。!]?$`,
+  `${POLITE}(${ACTIONS})\\b(?! (?:status|history))|(?:^|[请把给我])(取消|删除|修改|创建)|(标记|设为|改为|改成)|^(?!.*[查看]).*[给要请][^?吗]{0,30}(?<!的)(退款)(?: ?[0-9.]+ ?[元块]钱?)?[,。!]?$`,
 );
 /** Word order does not set a Chinese question apart from an order: "为什么不给我退款" ends as "给我退款" does. */
 const HAN_QUESTION = /为什么|为何|为啥|怎么|什么时候|何时|多久|是否|有没有/;
@@ -58,9 +58,13 @@ const INQUIRY = new RegExp(
     '查|看|吗|呢|哪|什么|多少|状态|原因|进度',
 );
 
+/** The user's own reason or note may hold any words, and says nothing of the kind of sentence. */
+const withoutReason = (text: string) =>
+  plain(text).replace(/(?<=\S) ?(?:\b(?:reason|note):|原因:|备注:|因为(?!什么))[^?]+$/, '');
+
 /** The verb with which the text tells someone to change something, if it does. */
 export const actionIn = (text: string): string | undefined =>
-  HAN_QUESTION.test(text) ? undefined : ORDER.exec(plain(text))?.slice(1).find(Boolean);
+  HAN_QUESTION.test(withoutReason(text)) ? undefined : ORDER.exec(withoutReason(text))?.slice(1).find(Boolean);
 
 const BAN = new RegExp(
   `${POLITE}(?:don't|do not|no need to) (${ACTIONS})\\b(?!.*\\b(?:but|instead)\\b)[^,;.?]*\\.?$|` +
