@@ -28,6 +28,7 @@ beforeAll(async () => {
         halved: httpBackend([`http://127.0.0.1:${await closedPort()}`, backend.url], { health: { enabled: false } }),
         probed: httpBackend(both, { health: { path: '/health', every_ms: 1000 } }),
         uneven: httpBackend(both),
+        stalling: httpBackend(backend.url, { concurrency: 1 }),
       },
       tools: [
         at('failing'),
@@ -43,6 +44,7 @@ beforeAll(async () => {
         at('probed'),
         at('uneven'),
         readTool('limited', { execution: { rate_limit: { qps: 20, burst: 2 } } }),
+        at('stalling', readTool, { execution: { timeout_ms: 30_000, rate_limit: { qps: 10, burst: 1 } } }),
         readTool('switched'),
       ],
     }),
@@ -152,6 +154,17 @@ describe('limits', () => {
     expect(backend.hits('limited').filter(({ at }, index) => at - startedAt < (index - 1) * 50 - 5)).toEqual([]);
     const hurried = await many(100, 'limited', { deadline: new Date(Date.now() + 3000).toISOString() });
     expect(hurried.map(({ error }) => error?.type)).toContain('quota_exceeded');
+  });
+
+  it('on rate hold for calls that queued through a stall', async () => {
+    const release = backend.hold('stalling');
+    const results = many(16, 'stalling');
+    const [first] = await backend.received('stalling');
+    await until('every first turn to have come', () => Date.now() > first.at + 2000);
+    const releasedAt = Date.now();
+    release();
+    expect(statusesOf(await results)).toEqual(new Set(['succeeded']));
+    expect(backend.hits('stalling').at(-1).at - releasedAt).toBeGreaterThan(1200);
   });
 
   it("leave room for a tenant's other backends while one hangs", async () => {

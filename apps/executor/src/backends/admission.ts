@@ -7,6 +7,9 @@ import { Backends } from './backends.ts';
 
 const FULL_QUEUE_RETRY_MS = 1000;
 
+/** A rate holds before the queue, where waiting costs no place, and again after it, where a stall has bunched calls. */
+type Gate = 'queue' | 'backend';
+
 /** The waits that protect a backend. A write goes through them before its claim, so a crash here leaves no doubt. */
 @Injectable()
 export class Admission {
@@ -17,10 +20,10 @@ export class Admission {
   ) {}
 
   /** Books a turn under the tool's rate limit, across replicas. Returns the wait for it, or why there is none. */
-  async bookTurn(tool: Tool, deadline: number): Promise<number | ReachError> {
+  async bookTurn(tool: Tool, deadline: number, gate: Gate = 'backend'): Promise<number | ReachError> {
     const rate = tool.manifest.execution.rate_limit;
     if (!rate) return 0;
-    const limit = bucket(`tool:${tool.revision.tenant}:${tool.name}`, rate, Math.max(0, deadline - Date.now()));
+    const limit = bucket(`${gate}:${tool.revision.tenant}:${tool.name}`, rate, Math.max(0, deadline - Date.now()));
     const { exceeded, waitMs } = await this.counters.take([limit]);
     if (exceeded === undefined) return waitMs;
     const message = `${tool.name} takes ${rate.qps} calls a second, and this call's turn would come after its deadline.`;
@@ -32,9 +35,9 @@ export class Admission {
     if (Date.now() >= deadline) return deadlineExceeded();
     // An open breaker refuses the call later, once a repeated write has had the chance of a replay. It needs no turn.
     if (tool.isBuiltIn || this.backends.breakerFor(tool).isOpen) return () => {};
-    const turn = await this.bookTurn(tool, deadline);
-    if (typeof turn !== 'number') return turn;
-    if (turn) await this.lifecycle.sleep(turn);
+    const { rate_limit: rate } = tool.manifest.execution;
+    const tooLate = rate && (await this.awaitTurn(tool, deadline, 'queue'));
+    if (tooLate) return tooLate;
 
     const { slots, config } = this.backends.of(tool);
     const slot = await slots.take(deadline, config.queue);
@@ -45,13 +48,22 @@ export class Admission {
       });
     }
     try {
-      const ramp = await this.backends.breakerFor(tool).ramp.take(deadline);
+      const ramp =
+        (rate && (await this.awaitTurn(tool, deadline, 'backend'))) ??
+        (await this.backends.breakerFor(tool).ramp.take(deadline));
       if (typeof ramp === 'function') return () => [ramp, slot].forEach((release) => release());
       slot();
-      return deadlineExceeded();
+      return typeof ramp === 'string' ? deadlineExceeded() : ramp;
     } catch (error) {
       slot();
       throw error;
     }
+  }
+
+  private async awaitTurn(tool: Tool, deadline: number, gate: Gate): Promise<ReachError | undefined> {
+    const turn = await this.bookTurn(tool, deadline, gate);
+    if (typeof turn !== 'number') return turn;
+    if (turn) await this.lifecycle.sleep(turn);
+    return undefined;
   }
 }
