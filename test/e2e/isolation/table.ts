@@ -170,4 +170,5 @@ export const TOPICS = {
   replies: 'sealed',
   quarantine: 'never read',
   consumerGroup: 'no topic',
+  ofTenant: 'no topic',
 };
