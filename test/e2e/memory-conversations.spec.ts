@@ -25,6 +25,12 @@ it('turn 30 follows what turn 2 instructed, across a restart, on a fifth of the 
     expect(backend.hits(tool).some(({ url, raw }) => decodeURIComponent(url + raw).includes(value))).toBe(true);
     expect(tokens).toBeLessThanOrEqual(historyTokens / 5);
   }
+  // Nothing but the instruction can have given those values.
+  for (const [last, alike] of Map.groupBy(endings, (ending) => ending.last)) {
+    const { steps, question } = await memoryOf(reach, crypto.randomUUID()).ask(last, 'talk');
+    const uninstructed = JSON.stringify([question, steps.map((step) => step.arguments)]);
+    for (const { value } of alike) expect(uninstructed).not.toContain(value);
+  }
 }, 240_000);
 
 it('finds the tool and the order that "it" means, from a call that the agent made itself', async () => {

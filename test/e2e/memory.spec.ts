@@ -20,6 +20,7 @@ beforeAll(async () => {
         ...takes({ order_id: text, reason: text, password: text }, ['order_id']),
         resource: 'order/{order_id}',
       }),
+      readTool('weather', { examples: ['show the weather'], ...takes({}), execution: { timeout_ms: 30_000 } }),
       writeTool('payout', { ...takes({ account_id: text }), auth_scopes: ['pay'] }),
       writeTool('stall', { ...takes({ order_id: text }), execution: { timeout_ms: 200 } }),
     ],
@@ -192,6 +193,34 @@ describe('sessions', () => {
     expect(context).toContain('A-5555');
     // Both replicas have had this user's index in hand.
     for (let n = 0; n < 4; n++) expect(await ann.texts('embarrassing')).toEqual([]);
+  });
+
+  it('forgets a fact together with the ask that said it', async () => {
+    const ann = newUser();
+    await ann.ask('I am allergic to peanuts', 's');
+    await ann.sessionWith('s', 'peanuts');
+    expect(await ann.forget({ id: await ann.remember('I am allergic to peanuts.') })).toBe(2);
+    expect((await ann.session('s', 'peanuts')).context).not.toContain('peanuts');
+    expect(await ann.texts('peanuts', { history: true })).toEqual([]);
+  });
+
+  it('leaves a session alone when a fact of one letter is corrected', async () => {
+    const ann = newUser();
+    await ann.ask('From now on mark my parcels as fragile', 's');
+    await ann.sessionWith('s', 'fragile');
+    for (const size of ['M', 'L']) await ann.remember(size, { entity: 'shirt_size' });
+    expect(await ann.texts('shirt size')).toEqual(['L']);
+    expect((await ann.session('s')).context).toContain('fragile');
+  });
+
+  it("says so when an ask goes on without its session's previous turn", async () => {
+    const ann = newUser();
+    const release = backend.hold('weather');
+    const first = ann.ask('show the weather', 's');
+    await backend.received('weather', 1);
+    expect((await ann.ask('zzz', 's')).notices).toMatchObject([{ type: 'memory_unavailable' }]);
+    release();
+    await first;
   });
 
   it("forgets all of one user's, for good, and nobody else's", async () => {

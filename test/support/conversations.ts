@@ -100,7 +100,8 @@ export function shopFiles(backend, settings = {}) {
 async function askWithMemory(user, text: string) {
   for (let tries = 1; ; tries++) {
     const result = await user.ask(text, 'talk');
-    if (!result.notices?.length || tries === 5) return result;
+    if (!result.notices?.some(({ type }) => type === 'memory_unavailable')) return result;
+    if (tries === 5) throw new Error(`Memory did not serve "${text}" in five tries.`);
     if (result.status === 'needs_input') await user.ask('never mind', 'talk');
   }
 }
@@ -134,7 +135,7 @@ export async function holdConversations(reach, restart: () => Promise<unknown>) 
     let result = await askWithMemory(user, last);
     // Without a model, every write is put to the user first.
     if (talk.tool === 'receipt.send') result = await user.ask('yes', 'talk');
-    endings.push({ ...talk, result, tokens, historyTokens });
+    endings.push({ ...talk, last, result, tokens, historyTokens });
   }
   return endings;
 }

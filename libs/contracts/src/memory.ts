@@ -52,7 +52,12 @@ export interface Recollection {
   archived: boolean;
   /** The ask's own text is nothing but a standing instruction, so it needs no tool. */
   onlyInstructs: boolean;
+  /** The session's previous ask was not recorded in time, so the latest turns are missing from all of this. */
+  isBehind: boolean;
 }
+
+/** The part of a recollection that a model is shown. */
+export type SessionKnowledge = Omit<Recollection, 'onlyInstructs' | 'isBehind'>;
 
 export interface RecallForAsk {
   caller: Caller;
@@ -65,7 +70,7 @@ export interface RecallForAsk {
 export const RecallContext = question<RecallForAsk, Recollection>('memory', 'recall-context');
 
 /** A recollection as a model is shown it. */
-export function describeRecollection(known: Omit<Recollection, 'onlyInstructs'>): string {
+export function describeRecollection(known: SessionKnowledge): string {
   const sections = {
     'Instructions, newest first': known.instructions,
     Earlier: known.summary ? [known.summary] : [],

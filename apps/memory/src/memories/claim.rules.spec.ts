@@ -20,6 +20,7 @@ it.each([
   ['Ann works at Initech', 'Ann now works at Globex'],
   ['The meeting is on Monday', 'The meeting has been moved to Friday'],
   ['Order A-17 ships to Oslo', 'Order A-17 now ships to Bergen'],
+  ['The address for order A-17 is 1 High St', 'The address for order A-17 is 2 Low St'],
   ['Phone: 555 0100', 'Phone: 555 0199'],
   ['我的收货地址是北京朝阳区', '我的收货地址改成上海浦东'],
   ['我住在北京', '我搬到上海了'],
@@ -36,6 +37,15 @@ it.each([
   ['Ann: My name is Ann', 'Bob: My name is Bob'],
   ['Order A-17 ships to Oslo', 'Order A-18 ships to Bergen'],
   ['My address is 12 Elm Street', 'Do you know what my address is?'],
+  ['The address for order A-17 is 1 High St', 'The address for order A-18 is 2 Low St'],
+  [
+    ['Loved the tacos', 'Mexico City'],
+    ['The hotel was noisy', 'Mexico City'],
+  ],
+  [
+    ['The roof leaks', 'home'],
+    ['Has a garden', 'home'],
+  ],
   ['It is late', 'It is now early'],
   [
     ['The box was wet', 'order/A-17'],

@@ -8,6 +8,10 @@ const MAX_STATEMENT_LENGTH = 240;
 const SINGLE_VALUED =
   /\b(address|e-?mail|phone|number|name|city|country|home|location|language|time ?zone|birthday|age|employer|title|manager|plan|tier|size|budget|currency|method|status|stage|deadline|preference|contact|id)$|\b(favou?rite|preferred|default|current)\b|(地址|邮箱|电话|号码|手机号|名字|姓名|城市|语言|时区|生日|年龄|尺码|预算|状态|方式|偏好)$|最喜欢|首选|默认/iu;
 
+/** An entity such as "Mexico City" or "home" is a thing that many memories are about, though it ends like an attribute. */
+const NAMES_A_THING = /^\p{Lu}.* (?:City|Home|Plan|Manager|Stage)$|^(?:[Cc]ontact|[Hh]ome|[Mm]anager)$/u;
+const WHOSE = / (?:for|of|on) .*/iu;
+
 const PREAMBLE = /^(?:(?:actually|correction|update|note|no|sorry|oh|by the way|更正|其实|对了)\s*[,:，：]\s*)+/iu;
 const SPEAKER =
   /^(?:\[[^\]\n]{1,60}\]\s*)?<?(\p{Lu}[\p{L}'’.-]{0,30}(?: \p{Lu}[\p{L}'’.-]{0,30}){0,2}|user|assistant|\p{sc=Han}{2,4})>?[:：]\s*/u;
@@ -47,7 +51,9 @@ function parseStatement(text: string): { subject: string; corrects: boolean } | 
     if (said === undefined) continue;
     if (NAMES_NOTHING.test(said)) return undefined;
     const subject = [...termsOf(said.replace(NOT_PART_OF_A_SUBJECT, '')), attribute ?? ''].join(' ').trim();
-    return subject ? { subject, corrects: Boolean(attribute ?? changes) || SINGLE_VALUED.test(said) } : undefined;
+    const corrects =
+      Boolean(attribute ?? changes) || [said, said.replace(WHOSE, '')].some((one) => SINGLE_VALUED.test(one));
+    return subject ? { subject, corrects } : undefined;
   }
   return undefined;
 }
@@ -55,7 +61,8 @@ function parseStatement(text: string): { subject: string; corrects: boolean } | 
 /** Cautious, because a wrong answer hides something true. What it misses, `replaces` can say. */
 export function claimOf(text: string, entity?: string): Claim | undefined {
   const about = entity?.trim().toLowerCase();
-  if (about && SINGLE_VALUED.test(about.replace(/[_./:-]/g, ' '))) return { topic: digest(about), corrects: true };
+  if (entity && !NAMES_A_THING.test(entity.trim()) && SINGLE_VALUED.test(entity.trim().replace(/[_./:-]/g, ' ')))
+    return { topic: digest(about), corrects: true };
   const { speaker, said } = splitSpeaker(text.trim().replace(PREAMBLE, ''));
   const statement = parseStatement(said);
   return statement && { topic: digest(about, speaker, statement.subject), corrects: statement.corrects, isFact: true };

@@ -7,7 +7,8 @@ import { MemoryStore } from '../storage/memory.store.ts';
 import type { OwnerStore } from '../storage/owner.store.ts';
 import { evictions, isOverBudget } from './budget.rules.ts';
 import { supersessions } from './claim.rules.ts';
-import type { NewMemory } from './memory.ts';
+import type { NewMemory, Wording } from './memory.ts';
+import { repeats } from './repetition.rules.ts';
 
 /** Adds and removes long-term memories, and keeps sessions and caches in step. */
 @Injectable()
@@ -35,14 +36,17 @@ export class Memories {
     return [...successors.keys()].filter((id) => !ids.has(id));
   }
 
-  /** Returns how many memories went: the named one, its copies and its history. */
+  /** Returns how many memories went: the named one, its copies, its history, and the asks that said the same. */
   async forget(ownerId: string, id: string): Promise<number> {
     const { count, turns } = await this.store.change(ownerId, async (owner) => {
       const family = await owner.familyOf(id);
       if (!family.length) return { count: 0, turns: [] };
+      const wordings = [...new Set(family.map(({ text }) => text))];
+      const echoes = (await owner.unitsOfAsks()).filter(({ text }) => wordings.some((words) => repeats(text, words)));
+      const gone = [...family, ...echoes];
       return {
-        turns: await this.removeFromSessions(owner, family),
-        count: await owner.delete(family.map((memory) => memory.id)),
+        turns: await this.removeFromSessions(owner, gone),
+        count: await owner.delete(gone.map((memory) => memory.id)),
       };
     });
     await this.dropCopies(ownerId, turns);
@@ -63,11 +67,7 @@ export class Memories {
   }
 
   /** Returns the recent turns that went with them. */
-  private async removeFromSessions(
-    owner: OwnerStore,
-    gone: { id: string; text: string }[],
-    stillTrue?: string,
-  ): Promise<string[]> {
+  private async removeFromSessions(owner: OwnerStore, gone: Wording[], stillTrue?: string): Promise<string[]> {
     const turns: string[] = [];
     for (const [id, session] of await owner.sessions()) {
       const rest = withoutMemories(session, gone, stillTrue);

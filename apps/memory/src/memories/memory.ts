@@ -19,6 +19,8 @@ export interface Memory extends Content {
   time: number;
 }
 
+export type Wording = Pick<Memory, 'id' | 'text'>;
+
 /** What a statement is about. */
 export interface Claim {
   topic: string;

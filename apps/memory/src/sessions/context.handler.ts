@@ -18,7 +18,7 @@ import { readInstructions } from './instruction.rules.ts';
 import { RecentTurns } from './recent-turns.ts';
 import { recollect, unitsIn } from './recollection.rules.ts';
 import { holdsSecret } from './secrets.rules.ts';
-import { newSession } from './session.rules.ts';
+import { hasHeard, newSession } from './session.rules.ts';
 import { type Session, sessionIdOf } from './session.ts';
 
 const EMBED_WITHIN_MS = 300;
@@ -68,13 +68,14 @@ export class ContextHandler {
     const known = recollect(session, turns, memories, settings, Date.now());
     const answersQuestion = known.pending.some(({ status }) => status === 'needs_input');
     const onlyInstructs = isRecorded && !holdsSecret(text) && readInstructions(text, revision, answersQuestion).only;
-    return { known: { ...known, onlyInstructs }, historyTokens: session.historyTokens };
+    const isBehind = isRecorded && !hasHeard(stored, ask.after);
+    return { known: { ...known, onlyInstructs, isBehind }, historyTokens: session.historyTokens };
   }
 
   private async load(id: string, after: string | undefined): Promise<Session | undefined> {
     let session = await this.store.session(id);
     for (const pauseMs of CATCH_UP_PAUSES_MS) {
-      if (after === undefined || session?.lastAsks.includes(after)) break;
+      if (hasHeard(session, after)) break;
       await this.lifecycle.sleep(pauseMs);
       session = await this.store.session(id);
     }

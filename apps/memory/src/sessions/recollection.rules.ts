@@ -2,7 +2,7 @@ import {
   describeRecollection,
   type MemorySettings,
   type RecalledMemory,
-  type Recollection,
+  type SessionKnowledge,
   type Turn,
 } from '@reach/contracts';
 import { countTokens } from '@reach/runtime';
@@ -32,7 +32,7 @@ export function recollect(
   memories: RecalledMemory[],
   settings: MemorySettings,
   now: number,
-): Omit<Recollection, 'onlyInstructs'> {
+): SessionKnowledge {
   const known = {
     turns: [...turns.values()],
     summary: summaryOf(session, [...turns.keys()]),

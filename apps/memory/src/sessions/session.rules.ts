@@ -1,4 +1,6 @@
 import type { MemorySettings } from '@reach/contracts';
+import type { Wording } from '../memories/memory.ts';
+import { repeats } from '../memories/repetition.rules.ts';
 import type { Happening } from './happening.rules.ts';
 import type { Line, Session } from './session.ts';
 
@@ -31,6 +33,9 @@ export const newSession = (agent: string, name: string, now: number): Session =>
 
 export const isIdle = ({ activeAt }: Session, settings: MemorySettings, now: number): boolean =>
   now - activeAt > settings.session_idle_ms;
+
+export const hasHeard = (session: Session | undefined, ask: string | undefined): boolean =>
+  ask === undefined || session?.lastAsks.includes(ask) === true;
 
 export const summaryBudget = ({ historyTokens }: Session, settings: MemorySettings): number =>
   Math.min(
@@ -111,15 +116,10 @@ export function advance(session: Session, happening: Happening, settings: Memory
  * The session without what came from these memories or repeats them, or nothing if it is unchanged. A model's digest
  * can't be taken apart, so it goes whole.
  */
-export function withoutMemories(
-  session: Session,
-  gone: { id: string; text: string }[],
-  stillTrue = '',
-): Session | undefined {
+export function withoutMemories(session: Session, gone: Wording[], stillTrue = ''): Session | undefined {
   const ids = new Set(gone.map(({ id }) => id));
-  const texts = gone.flatMap(({ text }) => text.toLowerCase() || []);
   const stays = ({ source, text }: { source: string; text: string }) =>
-    !ids.has(source) && !texts.some((forgotten) => text.toLowerCase().includes(forgotten));
+    !ids.has(source) && !gone.some((memory) => repeats(text, memory.text));
   const isNamed = (value: string) =>
     value.length > 3 && !stillTrue.includes(value) && gone.some(({ text }) => text.includes(value));
 

@@ -3,7 +3,7 @@ import { Columns, type Database, fromNow, textArray } from '@reach/database';
 import type { Vector } from '@reach/search';
 import type { Holding, Usage } from '../memories/budget.rules.ts';
 import type { Standing } from '../memories/claim.rules.ts';
-import type { Content, Embedding, NewMemory } from '../memories/memory.ts';
+import type { Content, Embedding, NewMemory, Wording } from '../memories/memory.ts';
 import type { Session } from '../sessions/session.ts';
 
 type Query = <Row>(sql: string, values: unknown[]) => Promise<Row[]>;
@@ -128,9 +128,16 @@ export class OwnerStore {
     );
   }
 
-  async familyOf(id: string): Promise<{ id: string; text: string }[]> {
-    const rows = await this.query<{ id: string; content: string }>(FAMILY, [this.id, id]);
-    return rows.map((row) => ({ id: row.id, text: parseStored<Content>(row.content).text }));
+  familyOf(id: string): Promise<Wording[]> {
+    return this.wordings(FAMILY, [this.id, id]);
+  }
+
+  /** The units that hold a user's own words. */
+  unitsOfAsks(): Promise<Wording[]> {
+    return this.wordings(
+      "SELECT id, content FROM memory.memories WHERE owner = $1 AND kind IN ('turn', 'instruction')",
+      [this.id],
+    );
   }
 
   delete(ids: string[]): Promise<number> {
@@ -165,6 +172,11 @@ export class OwnerStore {
        ON CONFLICT (id) DO UPDATE SET state = excluded.state, expires_at = coalesce(${fromNow('$4')}, sessions.expires_at)`,
       [id, this.id, stringifyJson(session), keepForMs],
     );
+  }
+
+  private async wordings(sql: string, values: unknown[]): Promise<Wording[]> {
+    const rows = await this.query<{ id: string; content: string }>(sql, values);
+    return rows.map(({ id, content }) => ({ id, text: parseStored<Content>(content).text }));
   }
 
   private async deleteWhere(condition: string, ...values: unknown[]): Promise<number> {
