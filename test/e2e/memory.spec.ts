@@ -171,7 +171,7 @@ describe('sessions', () => {
     const ann = newUser();
     await ann.ask('Remember that my password is hunter2', 's');
     expect((await ann.sessionWith('s', '[redacted]')).context).not.toContain('hunter2');
-    expect(await ann.texts('hunter2')).toEqual([]);
+    expect(await ann.texts('said hunter2')).toEqual([`${ann.as.user} said [redacted] (needs_input)`]);
   });
 
   it('shows a unit only to those who could have made its call', async () => {
