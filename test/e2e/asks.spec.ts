@@ -145,7 +145,7 @@ describe('without a model', () => {
     expect(await say('ok')).toMatchObject({
       status: 'succeeded',
       effects: [{ arguments: { invoice_id: 'INV-72', email: 'pat@example.com' } }],
-      notices: [{ type: 'reply_failed' }],
+      notices: expect.arrayContaining([expect.objectContaining({ type: 'reply_failed' })]),
     });
   });
 

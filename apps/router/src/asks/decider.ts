@@ -28,6 +28,10 @@ const WITHOUT_MEMORY: Notice = {
   type: 'memory_unavailable',
   message: 'Memory did not answer, so the ask went on without it.',
 };
+const MEMORY_BEHIND: Notice = {
+  type: 'memory_unavailable',
+  message: "Memory had not yet recorded the session's latest turns, so the ask went on without them.",
+};
 const NOTHING_FOUND: Situation['found'] = { candidates: [], match: 'none', degraded: false };
 const BY_RULE: Decision['record'] = { by: 'rule', candidates: [], exchanges: [], notices: [] };
 
@@ -75,7 +79,7 @@ export class Decider {
     const record = {
       ...BY_RULE,
       candidates: found.candidates.map(({ tool, score, reasons }) => ({ tool: tool.name, score, reasons })),
-      notices: recalled || origin.parent ? [] : [WITHOUT_MEMORY],
+      notices: recalled?.isBehind ? [MEMORY_BEHIND] : recalled || origin.parent ? [] : [WITHOUT_MEMORY],
     };
     const plain = (hasLapsed ? askToRestate(situation, stored) : undefined) ?? answerPlainly(situation);
     const candidates = model && !plain ? candidatesFor(situation) : [];
@@ -141,8 +145,10 @@ export class Decider {
     trace: Trace,
   ): Promise<Recollection | undefined> {
     if (origin.parent) return undefined;
+    // A write that is still under way, or awaits approval, has no outcome for memory to wait for.
+    const after = stored?.writing === stored?.turn ? undefined : stored?.turn;
     return this.bus
-      .ask(RecallContext, { caller, session, text, after: stored?.turn }, trace, RECALL_WITHIN_MS)
+      .ask(RecallContext, { caller, session, text, after }, trace, RECALL_WITHIN_MS)
       .catch(() => undefined);
   }
 }
