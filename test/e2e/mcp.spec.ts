@@ -11,18 +11,31 @@ import { readTool, writeTool } from '../support/workspace.ts';
 const ISSUER = 'https://id.globex.example';
 const PIXEL = { type: 'image', data: 'iVBORw0KGgo=', mimeType: 'image/png' };
 const REVISIONS = { '2025-11-25': 'legacy', '2026-07-28': { pin: '2026-07-28' } };
+const RETURN_FLOW = {
+  name: 'order.return',
+  version: '1.0.0',
+  description: 'Use to take a parcel in.',
+  category: 'write',
+  auth_scopes: ['use'],
+  input_schema: { type: 'object' },
+  steps: {
+    reserve: { tool: 'reserve' },
+    refund: { after: ['reserve'], tool: 'refund.create', arguments: { cents: '88' } },
+  },
+};
 
 let backend, reach;
 const clients = [];
 beforeAll(async () => {
   backend = await startBackend();
   const tools = [
-    ...['slow', 'late', 'pay', 'lost'].map((name) => writeTool(name)),
+    ...['slow', 'late', 'reserve', 'pay', 'lost'].map((name) => writeTool(name)),
     ...['chart', 'big', 'long'].map((name) => readTool(name)),
     readTool('secret', { auth_scopes: ['reach.approve'] }),
   ];
   reach = await startInstallation({
     ...deskFiles(backend.url, { tools }),
+    'acme/flows/return.yaml': RETURN_FLOW,
     ...deskFiles(backend.url, {
       tenant: 'globex',
       tools: [...shelfTools(60), readTool('pinned')],
@@ -170,6 +183,22 @@ describe('a write that has ended since it was answered as pending', () => {
     expect(resent.structuredContent).toMatchObject({ status: 'succeeded', replayed: true });
     expect(backend.hits('refund.create')).toHaveLength(before + 1);
   });
+});
+
+it('repeats no step of a flow that is sent again, until its result has been fetched', async () => {
+  const { call } = await connect();
+  const send = async () => (await call('order_return')).structuredContent;
+  const held = await send();
+  const { request_id } = held;
+  expect(await send()).toMatchObject({ request_id, status: 'awaiting_approval', approval_id: held.approval_id });
+  await decide(reach, held);
+  await until('the flow', async () => (await reach.result(request_id)).status === 'succeeded');
+  expect(await send()).toMatchObject({ request_id, status: 'succeeded', replayed: true });
+  expect(backend.hits('reserve')).toHaveLength(1);
+
+  await call('reach_get_result', { request_id });
+  expect((await send()).status).toBe('awaiting_approval');
+  expect(backend.hits('reserve')).toHaveLength(2);
 });
 
 it("takes the caller's own id, session and key from _meta", async () => {

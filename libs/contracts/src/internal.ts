@@ -15,6 +15,8 @@ export interface Caller {
 
 /** Stock MCP clients give up after about 5 s and send the call again, so every answer has to leave within 4. */
 export const MCP_WAIT_MS = 3000;
+/** How long a write that was answered as pending answers resends once it has ended. */
+export const MCP_UNSEEN_MS = 30_000;
 
 export interface Origin {
   /** `service` is a step that a service takes for the caller, such as one of an ask. */

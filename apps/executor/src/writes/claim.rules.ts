@@ -1,3 +1,4 @@
+import { MCP_UNSEEN_MS } from '@reach/contracts';
 import type { LedgerRow } from '../ledger/ledger-row.ts';
 import type { WriteKey } from './key.rules.ts';
 
@@ -13,14 +14,11 @@ export type ClaimDecision =
   | { next: 'send' | 'meet-own-row' | 'refuse-key' | 'wait' | 'claim-again' }
   | { next: 'join' | 'free-key'; holder: LedgerRow };
 
-/** Outlasts a client's resends, and soon lets the same write be made again on purpose. */
-const UNSEEN_FOR_MS = 30_000;
-
 function stillMatches(key: WriteKey, holder: LedgerRow, waitedMs: number): boolean {
   if (holder.settledAgoMs === null) return true;
   if (key.kind === 'blind' && holder.status !== 'unknown') {
     // A write that ended while this one waited here was running when it came.
-    return holder.settledAgoMs < waitedMs + (holder.unseen ? UNSEEN_FOR_MS : 0);
+    return holder.settledAgoMs < waitedMs + (holder.unseen ? MCP_UNSEEN_MS : 0);
   }
   return holder.settledAgoMs < key.windowMs && !(key.kind === 'derived' && holder.superseded);
 }

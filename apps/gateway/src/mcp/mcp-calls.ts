@@ -8,6 +8,7 @@ import {
   HttpCall,
   Identifier,
   isObject,
+  isPending,
   MCP_WAIT_MS,
   parseInput,
   parseStored,
@@ -16,6 +17,7 @@ import {
 } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
 import { RequestDesk } from '../requests/request-desk.ts';
+import { OpenFlows } from './open-flows.ts';
 
 /** What a look-up keeps of the wait for its own way through the services. */
 const LOOK_UP_MS = 750;
@@ -43,7 +45,10 @@ const awaitedBy = ({ tool, arguments: args }: CallRequest): string | undefined =
 /** Turns MCP's tool calls into requests. */
 @Injectable()
 export class McpCalls {
-  constructor(private readonly desk: RequestDesk) {}
+  constructor(
+    private readonly desk: RequestDesk,
+    private readonly flows: OpenFlows,
+  ) {}
 
   /** The JSON-RPC id is no request id: a client that sends a call again gives it a new one. */
   async answer({ name, arguments: args, _meta = {} }: McpCall, exchange: Exchange, trace: Trace): Promise<Answer> {
@@ -65,6 +70,11 @@ export class McpCalls {
         if (!(error instanceof Problem)) throw error;
       });
     }
-    return parseStored((await this.desk.submit({ event: RouteCall, request }, leftMs(), trace)).body);
+    const flowId = await this.flows.idFor(request);
+    const submission = { event: RouteCall, request: { ...request, id: flowId ?? request.id } };
+    const answer = parseStored<Answer>((await this.desk.submit(submission, leftMs(), trace)).body);
+    if (awaited || flowId === request.id) await this.flows.noteSeen(answer);
+    const isResend = submission.request.id !== request.id;
+    return isResend && !isPending(answer) ? { ...answer, replayed: true } : answer;
   }
 }
