@@ -10,7 +10,11 @@ export type ResultOf<Output> = Omit<Result, 'output'> & { output?: Output };
 /** A function is asked before each request, so it can renew the token. */
 export type Token = string | (() => string | Promise<string>);
 
-export const tokenFrom = async (token: Token): Promise<string> => (typeof token === 'string' ? token : token());
+export async function tokenFrom(token: Token | undefined): Promise<string> {
+  const value = typeof token === 'function' ? await token() : token;
+  if (!value) throw new RequestError('missing_token', 'The client was given no token.');
+  return value;
+}
 
 export interface WaitOptions {
   /** Stops the waiting, not the request; `cancel` withdraws that. */

@@ -148,7 +148,6 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
   }
 
   private async identity(): Promise<{ token: string; agent: string; user?: string }> {
-    if (!this.options.token) throw new RequestError('missing_token', 'Give connectKafka a token.');
     const token = await tokenFrom(this.options.token);
     const claims = decodeJwt<{ agent?: string }>(token);
     const agent = this.options.agent ?? claims.agent;
