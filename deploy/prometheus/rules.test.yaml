@@ -187,6 +187,7 @@ tests:
       - { series: 'reach_dead_letters_total{topic="first", reason="forbidden"}', values: _x55 1x10 }
       - { series: 'reach_dead_letters_total{topic="again", reason="forbidden"}', values: 1x55 2x10 }
       - { series: 'reach_dead_letters_total{topic="long-ago", reason="forbidden"}', values: 3x70 }
+      - { series: 'reach_dead_letters_total{topic="missed-scrapes", reason="forbidden"}', values: 3x43 stale _x2 3x20 }
     alert_rule_test:
       - alertname: ReachDeadLetters
         eval_time: 1h

@@ -111,11 +111,12 @@ groups:
         annotations:
           summary: '{{ $value }} records of {{ $labels.topic }} are unfinished.'
           runbook: docs/alerts.md#reachlaghigh
-      # `increase` alone misses a series' first event.
+      # `increase` alone misses a series' first event. The hour is so that a missed scrape doesn't make a series new.
       - alert: ReachDeadLetters
         expr: |
           sum by (topic, reason) (
-            (reach_dead_letters_total unless reach_dead_letters_total offset 15m) or increase(reach_dead_letters_total[15m])
+            (reach_dead_letters_total unless last_over_time(reach_dead_letters_total[1h] offset 15m))
+            or increase(reach_dead_letters_total[15m])
           ) > 0
         labels: { severity: ticket }
         annotations:
