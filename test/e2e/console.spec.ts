@@ -2,6 +2,7 @@ import { SUPERVISOR, WITH_CONSOLE } from '../support/approvals.ts';
 import { answer, startBackend } from '../support/backend.ts';
 import { startInstallation } from '../support/installation.ts';
 import { startProvider } from '../support/oidc.ts';
+import { until } from '../support/waiting.ts';
 import { httpBackend, readTool, tenantFiles, writeTool } from '../support/workspace.ts';
 
 let reach, backend, provider;
@@ -115,6 +116,16 @@ describe('OpenID Connect', () => {
     await reach.http('POST', '/v1/revocations', { as: SUPERVISOR, body: { user: 'eve@acme.example' } });
     expect((await send('GET', '/v1/me', headers)).status).toBe(401);
     expect(renewals()).toBe(before + 1);
+  });
+
+  it('keeps a session ended that ran out while the issuer was away', async () => {
+    const headers = await signInAs('finn@acme.example', 29);
+    const status = async () => (await send('GET', '/console/auth/session', headers)).status;
+    provider.lifeSeconds = 4;
+    expect(await status()).toBe(200);
+    Object.assign(provider, { isAway: true, lifeSeconds: 3600 });
+    await until('the session to end', async () => (await status()) === 401).finally(() => (provider.isAway = false));
+    expect(await status()).toBe(401);
   });
 });
 

@@ -21,6 +21,7 @@ export async function startProvider() {
     issuer,
     person: { email: 'dana@acme.example', groups: ['leads'] },
     lifeSeconds: 3600,
+    isAway: false,
     hits: server.hits,
     close: () => server.close(),
     /** For `issuers` in tenant.yaml. */
@@ -47,6 +48,7 @@ export async function startProvider() {
     answer(response, 302, '', { location: `${asked.redirect_uri}?${query}` });
   });
   server.on('token', async ({ raw }, response) => {
+    if (provider.isAway) return answer(response, 503);
     const { code, refresh_token, code_verifier, redirect_uri } = Object.fromEntries(new URLSearchParams(raw));
     const grant = grants.get(code ?? refresh_token);
     grants.delete(code ?? refresh_token);

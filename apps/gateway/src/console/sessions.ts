@@ -52,7 +52,13 @@ export class ConsoleSessions {
     const renewed = await getOrCreate(this.renewals, id, () =>
       this.renew(id, session).finally(() => this.renewals.delete(id)),
     );
-    return renewed ?? (Date.now() < session.expires ? session : undefined);
+    if (renewed) return renewed;
+    // Another gateway may have used the refresh token first.
+    const stored = await this.vault.get<Session>('session', id);
+    if (!stored || Date.now() < stored.expires) return stored;
+    // Its person is told that it has ended and may walk away, so it must not come back when the issuer does.
+    await this.close(id);
+    return undefined;
   }
 
   close(id: string): Promise<void> {
