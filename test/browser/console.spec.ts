@@ -243,6 +243,16 @@ describe('tools', () => {
     await expectText(region(page, 'Result'), '"shipped"');
     expect(shop.hits('order.get').at(-1).url).toBe('/order.get?order_id=A-000123&detail=full&lines=5');
     await screenshot(page, 'try');
+
+    await page.getByRole('switch', { name: 'JSON' }).click();
+    const json = field(page, 'Arguments');
+    expect(JSON.parse(await json.inputValue())).toEqual({ order_id: 'A-000123', detail: 'full', lines: 5 });
+    await json.fill('{"order_id": "A-000124"}');
+    await page.getByRole('switch', { name: 'JSON' }).click();
+    expect([await field(page, 'order_id').inputValue(), await field(page, 'lines').inputValue()]).toEqual([
+      'A-000124',
+      '',
+    ]);
   });
 });
 

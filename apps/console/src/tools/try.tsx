@@ -1,11 +1,12 @@
 import { Alert, Button, Group, JsonInput, NativeSelect, Switch, TextInput } from '@mantine/core';
 import type { Json, Progress, Result, ToolDetails } from '@reach/contracts';
-import { stringifyJson } from '@reach/contracts/json';
+import { isObject, stringifyJson } from '@reach/contracts/json';
 import { useRef, useState } from 'react';
 import { send } from '../api.client.ts';
 import { t } from '../language/language.ts';
 import { Form, useAction } from '../parts/action.tsx';
 import { Panel } from '../parts/page.tsx';
+import { Failure } from '../parts/states.tsx';
 import { Answer } from './answer.tsx';
 import { argumentsOf, type Field, fieldsOf, textOf, UnreadableField, valueOf } from './fields.rules.ts';
 
@@ -45,16 +46,22 @@ function Control({ field, text, setText }: { field: Field; text: string; setText
 export function Try({ tool }: { tool: ToolDetails }) {
   const fields = fieldsOf(tool.input_schema);
   const [example] = tool.example_arguments;
-  const [texts, setTexts] = useState(fields.map((field) => textOf(field, example?.[field.name])));
+  const textsOf = (args?: Json) => fields.map((field) => textOf(field, isObject(args) ? args[field.name] : undefined));
+  const [texts, setTexts] = useState(textsOf(example));
   const [isRaw, setRaw] = useState(!tool.input_schema.properties);
   const [raw, setRawText] = useState(stringifyJson(example ?? {}, 2));
+  const typed = (): Json =>
+    readOrExplain(() => (isRaw ? valueOf({ name: t('Arguments'), kind: 'json' }, raw) : argumentsOf(fields, texts)));
+  const switchView = useAction(async () => {
+    if (isRaw) setTexts(textsOf(typed()));
+    else setRawText(stringifyJson(typed(), 2));
+    setRaw(!isRaw);
+  });
 
   // Sent again after a lost answer, the same arguments keep their id, so that a write can't run twice.
   const unanswered = useRef<{ id: string; content: string }>(undefined);
   const call = useAction(async () => {
-    const args: Json = readOrExplain(() =>
-      isRaw ? valueOf({ name: t('Arguments'), kind: 'json' }, raw) : argumentsOf(fields, texts),
-    );
+    const args = typed();
     const content = stringifyJson(args);
     if (unanswered.current?.content !== content)
       unanswered.current = { id: `console-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`, content };
@@ -68,8 +75,9 @@ export function Try({ tool }: { tool: ToolDetails }) {
     <>
       <Panel
         title={t('Try it')}
-        aside={<Switch size="xs" label="JSON" checked={isRaw} onChange={({ target }) => setRaw(target.checked)} />}
+        aside={<Switch size="xs" label="JSON" checked={isRaw} onChange={() => switchView.run()} />}
       >
+        <Failure message={switchView.failure} />
         <Form action={call}>
           {isRaw ? (
             <JsonInput label={t('Arguments')} autosize minRows={4} value={raw} onChange={setRawText} />
