@@ -6,7 +6,9 @@ roles:
   finance:
     scopes: [order.read, order.cost]
   supervisor:
-    scopes: [reach.approve, reach.audit, reach.admin]
+    scopes: [reach.approve, reach.audit]
+  admin:
+    scopes: [reach.admin]
 
 agents:
   helpdesk:
@@ -16,5 +18,5 @@ agents:
   accounting:
     roles: [finance]
   console:
-    roles: [supervisor, support]
+    roles: [admin, supervisor, support]
     require_user: true
