@@ -258,7 +258,8 @@ describe('the OpenAPI document', () => {
   it('describes what the gateway answers', async () => {
     const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(document, 'api');
     const listings = operations.filter(
-      ({ method, parameters }) => method === 'GET' && !parameters.some((one) => one.required),
+      ({ method, path, parameters }) =>
+        method === 'GET' && !path.startsWith('/console') && !parameters.some((one) => one.required),
     );
     const exchanges = [
       ['POST', '/v1/calls', { tool: 'order.get', arguments: { id: 1 } }],

@@ -1,5 +1,6 @@
 import { Database, startEmbeddedServer } from '@reach/database';
 import { rm } from 'node:fs/promises';
+import { seedDataFolder } from './empty-database.ts';
 import { IN_CLUSTER } from './installation.ts';
 import { createDatabase } from './postgres.ts';
 import { scratchFolder } from './workspace.ts';
@@ -12,6 +13,7 @@ export async function openTestDatabase(schemas) {
     return { database, close: () => database.close().then(drop) };
   }
   const folder = await scratchFolder();
+  await seedDataFolder(folder);
   const server = await startEmbeddedServer(folder);
   const database = await Database.open(server.url, schemas, 1);
   return {

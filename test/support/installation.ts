@@ -2,6 +2,7 @@ import { SignJWT } from 'jose';
 import { generateKeyPairSync } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { seedDataFolder } from './empty-database.ts';
 import { BROKERS, callEvent, connectKafka } from './kafka.ts';
 import { createDatabase } from './postgres.ts';
 import { cli, reachProcess } from './processes.ts';
@@ -50,6 +51,7 @@ export async function startInstallation(
   await writeFiles(join(data, 'secrets'), secrets);
   await writeFiles(data, { 'key.pem': privateKey.export({ type: 'pkcs8', format: 'pem' }) });
 
+  if (!cluster) await seedDataFolder(data);
   const database = cluster ? await createDatabase() : undefined;
   const kafka = cluster ? await connectKafka() : undefined;
   const prefix = database?.name;
