@@ -1,6 +1,6 @@
 // Imports OpenAPI documents, serves them, and holds every tool's definition to each provider's rules.
 //
-//   npm run build && node test/checks/export-tools.ts DOCUMENT…
+//   npm run build && node test/eval/export-tools.ts DOCUMENT…
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startInstallation } from '../support/installation.ts';
