@@ -75,7 +75,7 @@ it('hands a large limit out in blocks, and never more than it holds', async () =
 
 it("charges model tokens once, and refuses the caller whose day's worth is used", async () => {
   const revision = revisionOf([], { quotas: { per_user: { model_tokens_per_day: 1000 } } });
-  const usage = new UsageHandler({ expect: async () => revision }, new MemoryCounters(), replicas[0]);
+  const usage = new UsageHandler({ expect: async () => revision }, new MemoryCounters(), undefined, replicas[0]);
   const by = (user) => ({ caller: { tenant: 'acme', agent: 'helpdesk', user } });
   for (const id of ['a', 'a']) await usage.chargeTokens({ ...by('ann'), id, tokens: 600 });
   expect(await usage.checkTokens(by('ann'))).toEqual({});
