@@ -1,14 +1,5 @@
-import { rm } from 'node:fs/promises';
-import {
-  httpBackend,
-  readTool,
-  scratchFolder,
-  takes,
-  tenantFiles,
-  writeFiles,
-  writeTool,
-} from '../../../../test/support/workspace.ts';
-import { loadWorkspace } from '../load.ts';
+import { loadFiles } from '../../../../test/support/loaded-workspace.ts';
+import { httpBackend, readTool, takes, tenantFiles, writeTool } from '../../../../test/support/workspace.ts';
 
 const ARGUMENTS = takes(
   { cents: { type: 'integer' }, rate: { type: 'number' }, note: { type: 'string' }, tags: { type: 'array' } },
@@ -16,11 +7,10 @@ const ARGUMENTS = takes(
 );
 
 async function findingsIn(fields, settings = {}) {
-  const folder = await scratchFolder();
   const tools = [writeTool('pay', { ...ARGUMENTS, ...fields }), readTool('look', takes({ id: { type: 'string' } }))];
-  await writeFiles(folder, tenantFiles({ backends: { main: httpBackend('http://127.0.0.1:1') }, tools, ...settings }));
-  const { findings } = await loadWorkspace(folder);
-  await rm(folder, { recursive: true });
+  const { findings } = await loadFiles(
+    tenantFiles({ backends: { main: httpBackend('http://127.0.0.1:1') }, tools, ...settings }),
+  );
   return findings.map(({ severity, message }) => `${severity}: ${message}`);
 }
 

@@ -1,19 +1,8 @@
-import { rm } from 'node:fs/promises';
-import {
-  httpBackend,
-  readTool,
-  scratchFolder,
-  takes,
-  tenantFiles,
-  writeFiles,
-  writeTool,
-} from '../../../../test/support/workspace.ts';
-import { loadWorkspace } from '../load.ts';
+import { loadFiles } from '../../../../test/support/loaded-workspace.ts';
+import { httpBackend, readTool, takes, tenantFiles, writeTool } from '../../../../test/support/workspace.ts';
 
 async function load(backends, tools, more = {}) {
-  const folder = await scratchFolder();
-  await writeFiles(folder, { ...tenantFiles({ backends, tools }), ...more });
-  const { findings, tenants } = await loadWorkspace(folder).finally(() => rm(folder, { recursive: true }));
+  const { findings, tenants } = await loadFiles({ ...tenantFiles({ backends, tools }), ...more });
   return {
     errors: findings.filter(({ severity }) => severity === 'error').map(({ message }) => message),
     tenant: tenants.get('acme'),

@@ -1,14 +1,5 @@
-import { rm } from 'node:fs/promises';
-import {
-  httpBackend,
-  readTool,
-  scratchFolder,
-  takes,
-  tenantFiles,
-  writeFiles,
-  writeTool,
-} from '../../../../test/support/workspace.ts';
-import { loadWorkspace } from '../index.ts';
+import { loadFiles } from '../../../../test/support/loaded-workspace.ts';
+import { httpBackend, readTool, takes, tenantFiles, writeTool } from '../../../../test/support/workspace.ts';
 
 const flow = (steps, more = {}) => ({
   name: 'flow',
@@ -22,14 +13,11 @@ const flow = (steps, more = {}) => ({
 });
 
 async function errorsOf(flows, settings = {}) {
-  const folder = await scratchFolder();
   const tools = [readTool('look'), writeTool('pay'), readTool('find', takes({ query: { type: 'string' } }))];
-  await writeFiles(folder, {
+  const { findings } = await loadFiles({
     ...tenantFiles({ tools, backends: { main: httpBackend('http://127.0.0.1:9') }, ...settings }),
     'acme/flows/all.yaml': flows,
   });
-  const { findings } = await loadWorkspace(folder);
-  await rm(folder, { recursive: true });
   return findings
     .filter(({ severity }) => severity === 'error')
     .map(({ message }) => message)
