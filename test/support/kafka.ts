@@ -49,6 +49,9 @@ export async function connectKafka() {
 
   return {
     admin,
+    producer,
+    /** What `close` disconnects. */
+    clients,
     subscribe,
     send: (topic: string, messages: object[], compression?: number) => producer.send({ topic, messages, compression }),
     /** A list that grows with the topic's events, from its beginning. */
