@@ -17,8 +17,10 @@ export interface FetchGuards {
   onSending?: () => void;
 }
 
+const loadUndici = async () => (await import('undici')).default;
+
 const agentOf = oncePer(async (rule: AddressRule) => {
-  const undici = await import('undici');
+  const undici = await loadUndici();
   return new undici.Agent({ factory: (origin) => guardedPool(undici, new URL(origin), rule) });
 });
 
@@ -50,7 +52,7 @@ const announcing =
  */
 export function guardedFetch(rule: AddressRule, { maxBytes = 16 * MIB, onSending }: FetchGuards = {}): typeof fetch {
   return async (input, init) => {
-    const [{ fetch: fetchWith }, agent] = await Promise.all([import('undici'), agentOf(rule)]);
+    const [{ fetch: fetchWith }, agent] = await Promise.all([loadUndici(), agentOf(rule)]);
     // Node's own Request and Response are not those of the undici package.
     const request = new Request(input, init);
     const { body, status, statusText, headers } = await fetchWith(request.url, {

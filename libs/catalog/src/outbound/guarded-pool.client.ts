@@ -6,7 +6,11 @@ import { guardedLookup, refusalOfLiteral } from './guarded-socket.client.ts';
  * Connections to one origin, made only to addresses that the rule allows. Others fail with AddressRefused.
  * The caller brings undici, which is too slow to load at the start of every command.
  */
-export function guardedPool({ buildConnector, Pool }: typeof Undici, url: URL, rule: AddressRule): Undici.Pool {
+export function guardedPool(
+  { buildConnector, Pool }: Pick<typeof Undici, 'buildConnector' | 'Pool'>,
+  url: URL,
+  rule: AddressRule,
+): Undici.Pool {
   const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
   const connect = buildConnector({ lookup: guardedLookup(rule, port), autoSelectFamily: true, allowH2: false });
 
