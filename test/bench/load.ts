@@ -2,6 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 
 export const round = (number: number) => Number(number.toPrecision(3));
+export const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 /** Keeps calls in flight until the time or the count is up. */
 export async function load(call, { inFlight, seconds = 600, count = 1_000_000 }) {
@@ -41,5 +42,5 @@ export async function soundLoad(call, options) {
 export async function startStub() {
   const child = fork(new URL('stub.js', import.meta.url));
   const url = `http://127.0.0.1:${(await once(child, 'message'))[0]}`;
-  return { url, counts: async () => (await fetch(`${url}/count`)).json(), stop: () => child.kill() };
+  return { url, pid: child.pid, counts: async () => (await fetch(`${url}/count`)).json(), stop: () => child.kill() };
 }

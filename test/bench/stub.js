@@ -6,7 +6,9 @@ const counts = { hits: 0, hung: 0 };
 const keys = new Set();
 
 const server = createServer((request, response) => {
-  request.resume().on('end', () => {
+  let body = '';
+  request.setEncoding('utf8').on('data', (chunk) => (body += chunk));
+  request.on('end', () => {
     const { url, headers } = request;
     if (url.startsWith('/hang')) {
       counts.hung++;
@@ -19,7 +21,8 @@ const server = createServer((request, response) => {
     }
     response.statusCode = url.startsWith('/flaky') && Math.random() < 0.2 ? 503 : 200;
     response.setHeader('content-type', 'application/json');
-    response.end(JSON.stringify(url === '/count' ? { ...counts, keys: keys.size } : { key, status: 'refunded', note }));
+    const answer = { key, orderId: body ? JSON.parse(body).orderId : undefined, status: 'refunded', note };
+    response.end(JSON.stringify(url === '/count' ? { ...counts, keys: keys.size } : answer));
   });
 });
 server.keepAliveTimeout = 120_000;

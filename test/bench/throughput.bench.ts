@@ -1,8 +1,9 @@
 // Governed reads and writes with every check on: token, schema, scope, quotas, and for a write a fresh key and a claim.
 import { startInstallation } from '../support/installation.ts';
-import { readTool, takes, tenantFiles, writeTool } from '../support/workspace.ts';
+import { readTool } from '../support/workspace.ts';
 import { httpCaller, kafkaCaller } from './callers.ts';
 import { round, soundLoad, startStub } from './load.ts';
+import { refund, REFUND_SCHEMA, refundingTenant } from './refunds.ts';
 import { cpuMs, memoryMib, serverPids } from './usage.ts';
 
 const IN_FLIGHT = 256;
@@ -14,16 +15,6 @@ const LAYOUTS = {
   'reach dev': { cluster: false },
 };
 
-const REFUND = takes(
-  {
-    orderId: { type: 'string', pattern: '^ORD-[0-9]+$' },
-    amount: { type: 'number', exclusiveMinimum: 0 },
-    currency: { enum: ['USD', 'EUR', 'CNY'] },
-    reason: { type: 'string', maxLength: 200 },
-  },
-  ['orderId', 'amount', 'currency'],
-);
-const refund = (n) => ({ orderId: `ORD-${n}`, amount: 19.99, currency: 'USD', reason: 'arrived damaged' });
 const KINDS = {
   write: (n) => ({ tool: 'refunds', arguments: refund(n), idempotency_key: crypto.randomUUID() }),
   read: (n) => ({ tool: 'orders', arguments: refund(n) }),
@@ -61,11 +52,7 @@ async function measure(reach, stub, caller, kind) {
 export async function run(only = '') {
   const rows = [];
   const stub = await startStub();
-  const files = tenantFiles({
-    backends: { main: { type: 'http', url: stub.url } },
-    tools: [writeTool('refunds', { ...REFUND, risk_level: 'medium' }), readTool('orders', REFUND)],
-    quotas: { rate: { qps: 1e6 }, calls_per_day: 1e9 },
-  });
+  const files = refundingTenant(stub.url, { tools: [readTool('orders', { input_schema: REFUND_SCHEMA })] });
   try {
     for (const [services, options] of Object.entries(LAYOUTS)) {
       const wanted = (options.cluster ? ['Kafka', 'HTTP'] : ['HTTP'])

@@ -1,0 +1,34 @@
+// Gives each system its turn, round after round. Only Kafka lasts through the run, so that its JVM stays warm.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { RECIPES } from '../../../deploy/local/recipes.js';
+import { printMachine } from '../table.js';
+import { readOptions } from './options.js';
+import { jsonRows, mediansOf, printReport } from './report.ts';
+import { Servers } from './servers.ts';
+
+const { json, systems, rounds, warmUp, seconds } = readOptions();
+await using servers = new Servers();
+const kafka = systems.some((name) => name.startsWith('reach')) ? await servers.start(RECIPES.kafka) : undefined;
+
+async function takeTurn(label: string, settings) {
+  const [startedAt, argument] = [performance.now(), JSON.stringify({ ...settings, kafkaPid: kafka?.pid })];
+  const child = fork(new URL('turn.ts', import.meta.url), [argument], { env: { ...process.env, ...kafka?.variables } });
+  let figures;
+  child.on('message', (message) => (figures = message));
+  if ((await once(child, 'close'))[0] !== 0) throw new Error(`${settings.system} failed.`);
+  const took = Math.round((performance.now() - startedAt) / 1000);
+  console.error(`${label}: ${settings.system}, ${figures.busy.perSecond} calls/s, in a turn of ${took} s`);
+  return figures;
+}
+
+printMachine();
+if (kafka) await takeTurn('warming Kafka', { system: 'reach', warmUp: 2 * warmUp, seconds });
+const turns = Object.fromEntries(systems.map((system) => [system, []]));
+for (let round = 1; round <= rounds; round++)
+  for (const system of systems) turns[system].push(await takeTurn(`round ${round}`, { system, warmUp, seconds }));
+
+const medians = Object.fromEntries(systems.map((system) => [system, mediansOf(turns[system])]));
+if (json) writeFileSync(json, `${JSON.stringify(jsonRows(medians), null, 2)}\n`);
+printReport(medians, turns);
