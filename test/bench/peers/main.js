@@ -44,10 +44,11 @@ const run = spawn(program, [...args, ...process.argv.slice(2)], {
   stdio: ['ignore', 1, 2],
   detached: true,
 });
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.kill(-run.pid, 'SIGTERM'));
+const endAll = () => process.kill(-Number(run.pid), 'SIGTERM');
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, endAll);
 process.exitCode = (await event(run, 'exit'))[0] ?? 1;
 try {
-  process.kill(-run.pid, 'SIGTERM');
+  endAll();
 } catch {
   // Nothing was left.
 }

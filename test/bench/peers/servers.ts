@@ -19,8 +19,9 @@ export const urlOf = (name: string) => `http://${HOST}:${PORTS[name]}`;
 export const redis = (appendfsync: 'always' | 'everysec') => (folder: string) => ({
   command: [
     join(HOME, 'redis', 'bin', 'redis-server'),
-    ...['--bind', HOST, '--port', `${PORTS.redis}`, '--dir', folder],
-    ...['--appendonly', 'yes', '--appendfsync', appendfsync, '--save', ''],
+    ...Object.entries({ bind: HOST, port: PORTS.redis, dir: folder, appendonly: 'yes', appendfsync, save: '' }).flatMap(
+      ([name, value]) => [`--${name}`, `${value}`],
+    ),
   ],
   readyLine: 'Ready to accept connections',
 });
@@ -43,7 +44,7 @@ export class Servers extends AsyncDisposableStack {
     const { command, options, variables, readyLine, isReady, stopSignal = 'SIGKILL' } = recipe(folder, PORTS);
     const output = openSync(join(folder, 'log'), 'w');
     const child = spawn(command[0], command.slice(1), { stdio: ['ignore', output, output], ...options });
-    this.defer(async () => void (child.kill(stopSignal) && (await once(child, 'exit'))));
+    this.defer(async () => child.kill(stopSignal) && once(child, 'exit'));
 
     const logged = () => readFileSync(join(folder, 'log'), 'utf8');
     const hasExited = () => child.exitCode !== null;
