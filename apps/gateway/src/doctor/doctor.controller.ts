@@ -11,8 +11,9 @@ import {
   nameOf,
   Problem,
 } from '@reach/contracts';
-import { log, Trace } from '@reach/telemetry';
+import { log } from '@reach/telemetry';
 import type { FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 
@@ -44,7 +45,7 @@ export class DoctorController {
     log.info({ tenant, by: nameOf(caller), tools: names.length, call }, 'doctor');
 
     const deadline = Date.now() + TIME_MS;
-    return Trace.start('doctor', request.headers.traceparent, 'server').around(async (trace) => {
+    return traced(request, async (trace) => {
       const report: DoctorReport = { tools: [] };
       for (let at = 0; at < names.length; at += TOOLS_PER_QUESTION) {
         const question = {

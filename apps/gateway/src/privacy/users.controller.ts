@@ -1,4 +1,4 @@
-import { Controller, Delete, Get, Param, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Req, Res } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import {
   ADMIN_SCOPE,
@@ -20,8 +20,9 @@ import {
   UserPath,
 } from '@reach/contracts';
 import { isTransient } from '@reach/runtime';
-import { log, Trace } from '@reach/telemetry';
-import type { FastifyReply } from 'fastify';
+import { log, type Trace } from '@reach/telemetry';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { OwnUserData } from './own-user-data.ts';
 
@@ -37,9 +38,13 @@ export class UsersController {
   ) {}
 
   @Get()
-  async export(@CurrentCaller() caller: Caller, @Param() params: unknown, @Res() reply: FastifyReply): Promise<void> {
-    const person = { tenant: caller.tenant, ...parseInput(UserPath, params) };
-    const services = await this.askAll(caller, 'export-user', person, (service, trace) =>
+  async export(
+    @CurrentCaller() caller: Caller,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const person = { tenant: caller.tenant, ...parseInput(UserPath, request.params) };
+    const services = await this.askAll(request, caller, 'export-user', person, (service, trace) =>
       service === 'gateway' ? this.own.export(person) : this.allPages(service, person, trace),
     );
     reply
@@ -49,9 +54,9 @@ export class UsersController {
   }
 
   @Delete()
-  async erase(@CurrentCaller() caller: Caller, @Param() params: unknown): Promise<UserErasure> {
-    const person = { tenant: caller.tenant, ...parseInput(UserPath, params) };
-    const services = await this.askAll(caller, 'erase-user', person, (service, trace) =>
+  async erase(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest): Promise<UserErasure> {
+    const person = { tenant: caller.tenant, ...parseInput(UserPath, request.params) };
+    const services = await this.askAll(request, caller, 'erase-user', person, (service, trace) =>
       service === 'gateway'
         ? this.own.erase(person)
         : this.bus.ask(eraseUser(service), person, trace, ANSWER_WITHIN_MS),
@@ -61,12 +66,13 @@ export class UsersController {
 
   /** One service's silence stops no other from acting, and fails the whole. */
   private askAll<Answer>(
+    request: FastifyRequest,
     caller: Caller,
     action: string,
     { user }: Person,
     ask: (service: ServiceName, trace: Trace) => Promise<Answer>,
   ): Promise<Record<string, Answer>> {
-    return Trace.start(`gateway.${action}`, undefined, 'server').around(async (trace) => {
+    return traced(request, async (trace) => {
       await this.bus.send(RecordAudit, adminAction(caller, action, { user }), trace);
       const silent: ServiceName[] = [];
       const answers = await Promise.all(

@@ -1,8 +1,8 @@
 import { Controller, Get, Header, Param, Post, Req, Res } from '@nestjs/common';
 import { acceptCall, type Caller, eventData, HttpCall, Problem, RouteCall } from '@reach/contracts';
-import { Trace } from '@reach/telemetry';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { DEFAULT_WAIT_S, sendReply, waitMsOf } from './reply.ts';
@@ -17,7 +17,7 @@ export class RequestsController {
 
   @Post('calls')
   call(@CurrentCaller() caller: Caller, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    return Trace.start('POST /v1/calls', request.headers.traceparent, 'server').around(async (trace) => {
+    return traced(request, async (trace) => {
       const data = readBody(request, CompiledCall);
       const call = acceptCall(data.id ?? crypto.randomUUID(), data, caller, this.desk.originOf(trace, !data.id));
       sendReply(
