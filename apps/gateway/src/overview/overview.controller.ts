@@ -13,8 +13,7 @@ import {
 } from '@reach/contracts';
 import { BackendNews } from '@reach/status';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
-import { spanOf, trafficOf } from './traffic.rules.ts';
-import { TrafficStore } from './traffic.store.ts';
+import { TrafficReader } from './traffic-reader.ts';
 
 @Controller('v1')
 @Authenticated()
@@ -23,14 +22,13 @@ export class OverviewController {
     private readonly catalog: Catalog,
     private readonly news: BackendNews,
     private readonly switches: Switches,
-    private readonly store: TrafficStore,
+    private readonly reader: TrafficReader,
   ) {}
 
   @Get('traffic')
   async traffic(@CurrentCaller() caller: Caller, @Query() query: unknown): Promise<Traffic> {
     await this.revisionFor(caller);
-    const span = spanOf(parseInput(TrafficQuery, query).window, Date.now());
-    return trafficOf(span, await this.store.read(caller.tenant, span));
+    return this.reader.read(caller.tenant, parseInput(TrafficQuery, query).window, Date.now());
   }
 
   @Get('backends')

@@ -12,7 +12,7 @@ it('ends each window with the bucket that holds the present', async () => {
 
 it('scales a sample of failures up to their count, and says so', () => {
   const sample = (value) => Array.from({ length: SAMPLE_SIZE }, (_, n) => ({ bucket: 1, value: value(n) }));
-  const { sampled, buckets } = trafficOf(
+  const [empty, full] = trafficOf(
     { from: 0, bucketMs: 1000, buckets: 2 },
     {
       counts: ['succeeded', 'failed', 'rejected'].map((status) => ({ bucket: 1, status, calls: 2000 })),
@@ -20,7 +20,7 @@ it('scales a sample of failures up to their count, and says so', () => {
       dimensions: sample((n) => (n % 4 ? 'tool' : 'data')),
     },
   );
-  expect(sampled).toBe(true);
-  expect(buckets[0]).toEqual({ time: '1970-01-01T00:00:00.000Z', statuses: {}, failures: {} });
-  expect(buckets[1]).toMatchObject({ failures: { tool: 3000, data: 1000 }, p50_ms: 100, p95_ms: 190 });
+  expect([empty.sampled, full.sampled]).toEqual([false, true]);
+  expect(empty.bucket).toEqual({ time: '1970-01-01T00:00:00.000Z', statuses: {}, failures: {} });
+  expect(full.bucket).toMatchObject({ failures: { tool: 3000, data: 1000 }, p50_ms: 100, p95_ms: 190 });
 });

@@ -19,6 +19,11 @@ export interface Sample<Value> {
   value: Value;
 }
 
+export interface Counted {
+  bucket: Traffic['buckets'][number];
+  sampled: boolean;
+}
+
 const WINDOWS = {
   '1h': { bucketMs: 2 * MINUTE_MS, buckets: 30 },
   '24h': { bucketMs: HOUR_MS, buckets: 24 },
@@ -39,21 +44,19 @@ function percentile(sorted: number[], share: number): number | undefined {
 export function trafficOf(
   { from, bucketMs, buckets: length }: Span,
   read: { counts: Count[]; latencies: Sample<number>[]; dimensions: Sample<Dimension>[] },
-): Traffic {
-  let sampled = false;
-  const buckets = Array.from({ length }, (_, index) => {
+): Counted[] {
+  return Array.from({ length }, (_, index) => {
     const here = <Row extends { bucket: number }>(rows: Row[]) => rows.filter(({ bucket }) => bucket === index);
     const statuses = Object.fromEntries(here(read.counts).map(({ status, calls }) => [status, calls]));
     const { succeeded = 0, ...others } = statuses;
     const failed = Object.values(others).reduce((sum, calls) => sum + calls, 0);
-    sampled ||= Math.max(succeeded, failed) > SAMPLE_SIZE;
 
     const scale = Math.max(1, failed / SAMPLE_SIZE);
     const byDimension = Map.groupBy(here(read.dimensions), ({ value }) => value);
     const latencies = here(read.latencies)
       .map(({ value }) => value)
       .sort((a, b) => a - b);
-    return {
+    const bucket = {
       time: new Date(from + index * bucketMs).toISOString(),
       statuses,
       failures: Object.fromEntries(
@@ -62,6 +65,6 @@ export function trafficOf(
       p50_ms: percentile(latencies, 0.5),
       p95_ms: percentile(latencies, 0.95),
     };
+    return { bucket, sampled: Math.max(succeeded, failed) > SAMPLE_SIZE };
   });
-  return { bucket_ms: bucketMs, sampled, buckets };
 }
