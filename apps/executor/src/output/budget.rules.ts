@@ -29,13 +29,18 @@ export function budgetOf(tool: Tool, origin: Origin): Budget {
 
 export const bytesOf = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
 
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
+
+const bytesOfText = (text: string) => (NEEDS_NO_ESCAPE.test(text) ? text.length + 2 : bytesOf(text));
+
 /** The value's size as JSON, or some number above `limit`. It reads no more of a large value than that takes. */
 export function bytesUpTo(value: Json, limit: number): number {
-  if (typeof value === 'string' && value.length > limit) return value.length;
+  if (typeof value === 'string') return value.length > limit ? value.length : bytesOfText(value);
+  if (typeof value === 'number' && Number.isFinite(value)) return `${value}`.length;
   if (typeof value !== 'object' || value === null) return bytesOf(value);
   let bytes = 1;
   for (const key of isObject(value) ? Object.keys(value) : value.keys()) {
-    if (typeof key === 'string') bytes += bytesOf(key) + 1;
+    if (typeof key === 'string') bytes += bytesOfText(key) + 1;
     bytes += bytesUpTo((value as Record<string | number, Json>)[key] ?? null, limit - bytes) + 1;
     if (bytes > limit) break;
   }
