@@ -1,15 +1,8 @@
 // GET /v1/audit on one tenant's million ledger rows, which are copies of a real one with other names and times.
 import { startInstallation } from '../support/installation.ts';
-import { sql } from '../support/postgres.ts';
 import { readTool, tenantFiles } from '../support/workspace.ts';
+import { fillLedger } from './ledger-rows.ts';
 import { round, startStub } from './load.ts';
-
-const FILL = `
-  INSERT INTO executor.ledger (id, tenant, agent, "user", tool, is_write, resource, state, epoch, status, settled_at, call, event)
-  SELECT 'acme/a' || n % 20 || '/' || n, tenant, 'a' || n % 20, 'u' || n % 50000, 'tool' || n % 201, n % 3 = 0,
-    'order/' || n % 200000, state, epoch, CASE WHEN n % 97 = 0 THEN 'rejected' ELSE status END,
-    now() - ($1 - n) * interval '2 seconds', call, event
-  FROM executor.ledger, generate_series(1, $1::int) AS n`;
 
 const QUERIES = {
   newest: '',
@@ -29,8 +22,7 @@ export async function run(rows = '1000000') {
   const reach = await startInstallation(files, { cluster: true, layout: ['all'] });
   try {
     await reach.call('orders', { order: 'A-000017' });
-    await sql(reach.databaseUrl, FILL, [Number(rows)]);
-    await sql(reach.databaseUrl, 'ANALYZE executor.ledger');
+    await fillLedger(reach, Number(rows), '2 seconds');
     const table = [];
     for (const [search, query] of Object.entries(QUERIES)) {
       const runs = [];

@@ -1,4 +1,4 @@
-// Importing, checking and applying a generated API of 5,000 operations.
+// Importing, checking and applying generated APIs of 500 and 5,000 operations.
 import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startInstallation } from '../support/installation.ts';
@@ -6,9 +6,7 @@ import { cli } from '../support/processes.ts';
 import { times } from '../support/waiting.ts';
 import { httpBackend, scratchFolder, tenantFiles, writeFiles } from '../support/workspace.ts';
 
-const RESOURCES = 2500;
-
-function documentOf() {
+function documentOf(resources: number) {
   const field = (name: string) => ({
     type: 'string',
     maxLength: 200,
@@ -25,11 +23,11 @@ function documentOf() {
     parameters,
     responses: { 200: { description: 'The thing', content: content(n) } },
   });
-  const paths = times(RESOURCES, (n) => [
+  const paths = times(resources, (n) => [
     `/things${n}/{id}`,
     { get: operation('read', n), put: { ...operation('replace', n), requestBody: { content: content(n) } } },
   ]);
-  const schemas = times(RESOURCES, (n) => [
+  const schemas = times(resources, (n) => [
     `Thing${n}`,
     {
       type: 'object',
@@ -39,7 +37,7 @@ function documentOf() {
   return { openapi: '3.0.3', paths: Object.fromEntries(paths), components: { schemas: Object.fromEntries(schemas) } };
 }
 
-export async function run() {
+async function measureAll(operations: number) {
   const folder = await scratchFolder();
   const [file, workspace, usage] = ['api.json', 'workspace', 'usage'].map((name) => join(folder, name));
   const files = tenantFiles({
@@ -47,7 +45,7 @@ export async function run() {
     backends: { main: httpBackend('http://backend.test', { health: { enabled: false } }) },
   });
   await writeFiles(workspace, files);
-  writeFileSync(file, JSON.stringify(documentOf()));
+  writeFileSync(file, JSON.stringify(documentOf(operations / 2)));
   const report = `import {writeFileSync} from 'node:fs'; process.on('exit', () => writeFileSync(${JSON.stringify(usage)}, JSON.stringify(process.resourceUsage())))`;
   const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(report)}` };
 
@@ -58,6 +56,7 @@ export async function run() {
     const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(usage, 'utf8'));
     const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
     return {
+      operations,
       command: name,
       seconds,
       "the command's CPU seconds": ((userCPUTime + systemCPUTime) / 1e6).toFixed(1),
@@ -86,3 +85,5 @@ export async function run() {
     rmSync(folder, { recursive: true });
   }
 }
+
+export const run = async () => [...(await measureAll(500)), ...(await measureAll(5000))];
