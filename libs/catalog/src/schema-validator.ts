@@ -8,7 +8,7 @@ import {
   type ReachError,
   stringifyJson,
 } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
+import { getOrCreate, oncePer } from '@reach/runtime';
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import addFormats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019.js';
@@ -80,16 +80,35 @@ function describe({ keyword, instancePath: path, params, data, message, parentSc
   }
 }
 
+function dialectOf($schema: Json | undefined): typeof Ajv {
+  const dialect = typeof $schema === 'string' ? DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, '')) : Ajv2020;
+  if (!dialect) throw new Error('$schema must name draft-07, 2019-09 or 2020-12');
+  return dialect;
+}
+
+/** A dialect's own schema takes some 20 ms to compile, so all tenants share it. It keeps none of theirs. */
+const judgeOf = oncePer((dialect: typeof Ajv) => addFormats.default(new dialect(OPTIONS)));
+
+/** The schema as Ajv takes it, and the dialect that its `$schema` names, or 2020-12. Throws if it is not valid there. */
+function validated({ $schema, ...given }: JsonObject) {
+  if (given.$async) throw new Error('$async is not a JSON Schema keyword');
+  const [dialect, schema] = [dialectOf($schema), withoutBigInts(given) as JsonObject];
+  void judgeOf(dialect).validateSchema(schema, true);
+  return { dialect, schema };
+}
+
 /** Compiles users' JSON Schemas. Ajv never forgets one, so each revision has its own compiler and they go together. */
 export class SchemaCompiler {
   private readonly instances = new Map<typeof Ajv, Ajv>();
 
-  /** Reads the schema in the dialect that its `$schema` names, or 2020-12. Throws if it is not valid there. */
-  compile({ $schema, ...schema }: JsonObject): Validate {
-    if (schema.$async) throw new Error('$async is not a JSON Schema keyword');
-    const ajv = this.ajvFor($schema);
+  /** Throws if the schema is not valid. */
+  compile(given: JsonObject): Validate {
+    const { dialect, schema } = validated(given);
+    const ajv = getOrCreate(this.instances, dialect, () =>
+      addFormats.default(new dialect({ ...OPTIONS, validateSchema: false })),
+    );
     // A schema needs an id of its own for `$ref: "#"` to find it.
-    const validate = ajv.compile({ $id: 'urn:reach:schema', ...(withoutBigInts(schema) as JsonObject) });
+    const validate = ajv.compile({ $id: 'urn:reach:schema', ...schema });
     return (value) =>
       validate(holdsBigInt(value) ? withoutBigInts(value) : value)
         ? []
@@ -98,15 +117,7 @@ export class SchemaCompiler {
 
   /** Throws what `compile` would throw. It compiles only unusual schemas, and so is some thirty times quicker. */
   check(given: JsonObject): void {
-    const { $schema, ...schema } = given;
-    const ajv = this.ajvFor($schema);
-    if (!ajv.validateSchema(withoutBigInts(schema) as JsonObject) || !surelyCompiles(schema)) this.compile(given);
-  }
-
-  private ajvFor($schema: Json | undefined): Ajv {
-    const dialect = typeof $schema === 'string' ? DIALECTS.get($schema.replace(/^https?:\/\/|#$/g, '')) : Ajv2020;
-    if (!dialect) throw new Error('$schema must name draft-07, 2019-09 or 2020-12');
-    return getOrCreate(this.instances, dialect, () => addFormats.default(new dialect(OPTIONS)));
+    if (!surelyCompiles(validated(given).schema)) this.compile(given);
   }
 }
 

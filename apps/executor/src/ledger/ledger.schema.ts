@@ -50,6 +50,13 @@ CREATE INDEX ledger_by_resource ON executor.ledger (tenant, resource, settled_at
 CREATE INDEX ledger_unresolved ON executor.ledger (tenant, settled_at)
   WHERE status = 'unknown' AND resolution IS NULL AND NOT replayed;
 
+-- Three times as fast as the default on a large result. Not every server is built with it.
+DO $$ BEGIN
+  ALTER TABLE executor.ledger
+    ALTER call SET COMPRESSION lz4, ALTER event SET COMPRESSION lz4, ALTER outcome SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;
+
 CREATE VIEW executor.request_states AS
   SELECT id, "user", fingerprint, state = 'settled' AS settled, event, resolution
   FROM executor.ledger WHERE state NOT IN ('run', 'withdrawn');
