@@ -1,6 +1,7 @@
+import { dirname, relative } from 'node:path';
 import { startBackend } from '../support/backend.ts';
 import { startInstallation } from '../support/installation.ts';
-import { cli } from '../support/processes.ts';
+import { cli, reachProcess } from '../support/processes.ts';
 import { until } from '../support/waiting.ts';
 import { httpBackend, readTool, takes, tenantFiles, writeFiles } from '../support/workspace.ts';
 
@@ -67,4 +68,17 @@ it('locks its data folder, and frees it even when killed', async () => {
 it('does not start on a workspace with a mistake', async () => {
   const { code, stderr } = await cli(['dev', `${reach.workspace}/acme`, '--port', '0', '--data', reach.data]);
   expect([code, stderr]).toEqual([1, expect.stringContaining("this is one tenant's folder")]);
+});
+
+it('starts when TMPDIR is a relative path', async () => {
+  await reach.restart('all', 'SIGTERM', async () => {
+    const env = { TMPDIR: relative('.', dirname(reach.data)) };
+    const dev = reachProcess('dev', ['dev', reach.workspace, '--data', reach.data, '--mock'], env);
+    try {
+      await dev.start();
+      expect((await fetch(`${dev.url}/readyz`)).status).toBe(200);
+    } finally {
+      await dev.kill();
+    }
+  });
 });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 export interface EmbeddedServer {
   /** It is one session, so open it with a pool of one. */
@@ -43,7 +43,7 @@ export async function startEmbeddedServer(folder: string): Promise<EmbeddedServe
     await rename(draft, data);
   }
   const db = await PGlite.create(data, { extensions: { vector } });
-  const socketFolder = await mkdtemp(join(tmpdir(), 'reach-'));
+  const socketFolder = await mkdtemp(resolve(tmpdir(), 'reach-'));
   const server = new PGLiteSocketServer({ db, path: join(socketFolder, '.s.PGSQL.5432') });
   await server.start();
 

@@ -2,7 +2,7 @@ import { loadKafka, type TopicReader } from '@reach/bus';
 import { DeadLetter, parseInput, SERVICES, TenantId, Topics } from '@reach/contracts';
 import { Lifecycle } from '@reach/runtime';
 import { z } from 'zod';
-import { readSettings } from '../node/settings.ts';
+import { readKafkaSettings } from '../node/settings.ts';
 import { count } from './check.ts';
 
 const Options = z.object({
@@ -35,7 +35,7 @@ function letterIn(value: Buffer | null): Letter | undefined {
 async function withLetters(options: DeadLetterOptions, use: Use): Promise<void> {
   const { tenant, internal, since, reason, traceId } = parseInput(Options, options);
   if (!tenant && !internal) throw new Error('Say whose letters: --tenant, or --internal.');
-  const { kafka, prefix } = readSettings(process.env);
+  const { kafka, prefix } = readKafkaSettings(process.env);
   const topics = new Topics(prefix);
   const broker = new (await loadKafka()).KafkaBroker(kafka, new Lifecycle());
   try {

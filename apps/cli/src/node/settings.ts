@@ -24,11 +24,9 @@ const fileContent = through((path) => readFileSync(path, 'utf8')).optional();
 
 export const TopicPrefix = z.string().regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, 'must be letters, digits, _ and -');
 
-const Environment = z
+const KafkaEnvironment = z
   .object({
     REACH_KAFKA_BROKERS: required('host:port, or several with commas').transform(list),
-    REACH_DATABASE_URL: required('a postgres:// URL').regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL'),
-    REACH_REDIS_URL: required('a redis:// URL').regex(/^rediss?:\/\//, 'must be a redis:// or rediss:// URL'),
     REACH_TOPIC_PREFIX: TopicPrefix.default('reach'),
     REACH_KAFKA_PARTITIONS: z.coerce.number().int().min(1).max(1000).default(6),
     REACH_KAFKA_TLS: z.stringbool().optional(),
@@ -42,24 +40,29 @@ const Environment = z
       .default('scram-sha-512'),
     REACH_KAFKA_USERNAME: z.string().optional(),
     REACH_KAFKA_PASSWORD: z.string().optional(),
-    REACH_KEY_FILE: z.string().optional(),
-    REACH_SECRETS_DIR: z.string().optional(),
-    REACH_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
-    REACH_ALLOWED_NETWORKS: through((text) => list(text).filter(parseNetwork)).default([]),
   })
   .refine((env) => !env.REACH_KAFKA_USERNAME === !env.REACH_KAFKA_PASSWORD, {
     path: ['REACH_KAFKA_PASSWORD'],
     message: 'must be set together with REACH_KAFKA_USERNAME',
   });
 
-export type Settings = ReturnType<typeof readSettings>;
+const Environment = KafkaEnvironment.safeExtend({
+  REACH_DATABASE_URL: required('a postgres:// URL').regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL'),
+  REACH_REDIS_URL: required('a redis:// URL').regex(/^rediss?:\/\//, 'must be a redis:// or rediss:// URL'),
+  REACH_KEY_FILE: z.string().optional(),
+  REACH_SECRETS_DIR: z.string().optional(),
+  REACH_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
+  REACH_ALLOWED_NETWORKS: through((text) => list(text).filter(parseNetwork)).default([]),
+});
 
-/** What `reach serve` takes from its environment. An empty variable counts as unset. */
-export function readSettings(environment: NodeJS.ProcessEnv) {
-  const parsed = Environment.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
-  if (!parsed.success)
-    throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join('\n'));
-  const env = parsed.data;
+/** An empty variable counts as unset. */
+function read<Variables>(schema: z.ZodType<Variables>, environment: NodeJS.ProcessEnv): Variables {
+  const parsed = schema.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value)));
+  if (parsed.success) return parsed.data;
+  throw new Error(parsed.error.issues.map(({ path, message }) => `${path.join()}: ${message}`).join('\n'));
+}
+
+function kafkaSettingsIn(env: z.output<typeof KafkaEnvironment>) {
   const { REACH_KAFKA_CA_FILE: ca, REACH_KAFKA_CERT_FILE: cert, REACH_KAFKA_KEY_FILE: key } = env;
   const { REACH_KAFKA_USERNAME: username, REACH_KAFKA_PASSWORD: password, REACH_KAFKA_SASL_MECHANISM: mechanism } = env;
   const kafka: KafkaSettings = {
@@ -68,11 +71,22 @@ export function readSettings(environment: NodeJS.ProcessEnv) {
     ssl: (env.REACH_KAFKA_TLS ?? Boolean(ca ?? cert)) && { ca, cert, key },
     sasl: username ? ({ mechanism, username, password } as KafkaSettings['sasl']) : undefined,
   };
+  return { kafka, prefix: env.REACH_TOPIC_PREFIX };
+}
+
+/** For commands that use Kafka alone. */
+export const readKafkaSettings = (environment: NodeJS.ProcessEnv) =>
+  kafkaSettingsIn(read(KafkaEnvironment, environment));
+
+export type Settings = ReturnType<typeof readSettings>;
+
+/** What `reach serve` takes from its environment. */
+export function readSettings(environment: NodeJS.ProcessEnv) {
+  const env = read(Environment, environment);
   return {
-    kafka,
+    ...kafkaSettingsIn(env),
     databaseUrl: env.REACH_DATABASE_URL,
     redisUrl: env.REACH_REDIS_URL,
-    prefix: env.REACH_TOPIC_PREFIX,
     keyFile: env.REACH_KEY_FILE,
     secrets: env.REACH_SECRETS_DIR,
     publicUrl: env.REACH_PUBLIC_URL?.replace(/\/$/, ''),
