@@ -8,12 +8,15 @@ import {
   TenantDefinition,
 } from '@reach/contracts';
 import { type Database, textArray } from '@reach/database';
+import { HEADS_STAMP, type Stamp } from './stamps.store.ts';
 
 export * from './catalog.schema.ts';
 
 export interface Head {
   tenant: string;
   revision: string;
+  /** Of all heads together. */
+  stamp: Stamp;
 }
 
 export interface Publication extends Pick<Catalogued, 'action' | 'definition' | 'added'> {
@@ -112,7 +115,7 @@ export class CatalogStore {
   heads(): Promise<Head[]> {
     return this.database.query({
       name: 'catalog heads',
-      text: 'SELECT tenant, revision FROM catalog.heads ORDER BY tenant',
+      text: `SELECT tenant, revision, ${HEADS_STAMP} OVER () AS stamp FROM catalog.heads ORDER BY tenant`,
     });
   }
 

@@ -1,10 +1,9 @@
 import { type Caller, HOUR_MS } from '@reach/contracts';
-import { getOrCreate, type Lifecycle } from '@reach/runtime';
+import { getOrCreate } from '@reach/runtime';
 import { LRUCache } from 'lru-cache';
 import type { CatalogStore } from './catalog.store.ts';
 import { Revision } from './revision.ts';
-
-const POLL_MS = 400;
+import type { Stamp } from './stamps.store.ts';
 
 /** Every tenant's current revision, and the earlier ones that calls in flight still name. */
 export class Catalog {
@@ -18,19 +17,15 @@ export class Catalog {
   private readonly currents = new Map<string, { id: string; revision: Promise<Revision> }>();
   /** Rises whenever a tenant comes, goes or changes. */
   version = 0;
+  stamp: Stamp = null;
 
   constructor(private readonly store: CatalogStore) {}
 
-  /** Reads the current revisions, and keeps following them. */
-  async follow(lifecycle: Lifecycle): Promise<void> {
-    await this.refresh();
-    lifecycle.every('following the catalog', POLL_MS, () => this.refresh());
-  }
-
   async refresh(): Promise<void> {
     const heads = await this.store.heads();
-    if (heads.length === this.heads.size && heads.every(({ tenant, revision }) => this.heads.get(tenant) === revision))
-      return;
+    const stamp = heads[0]?.stamp ?? null;
+    if (stamp === this.stamp) return;
+    this.stamp = stamp;
     this.heads = new Map(heads.map(({ tenant, revision }) => [tenant, revision]));
     for (const [tenant, { id }] of this.currents) if (this.heads.get(tenant) !== id) this.currents.delete(tenant);
     this.version++;

@@ -9,6 +9,7 @@ export * from './domain.rules.ts';
 export * from './execution-expressions.ts';
 export * from './expression.ts';
 export * from './flow.ts';
+export * from './follow.ts';
 export * from './notifications/index.ts';
 export * from './mcp.rules.ts';
 export * from './outbound/index.ts';

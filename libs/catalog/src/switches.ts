@@ -1,7 +1,7 @@
 import { reachError, type ReachError, type Switch } from '@reach/contracts';
 import { type Database, migration, type Schema } from '@reach/database';
-import type { Lifecycle } from '@reach/runtime';
 import { EntitySchema } from 'typeorm';
+import { DISABLED_KEY, DISABLED_STAMP, type Stamp } from './stamps.store.ts';
 import type { Tool } from './tool.ts';
 
 export interface Disabled extends Switch {
@@ -38,19 +38,17 @@ export const switchesSchema: Schema = {
   ],
 };
 
-const ALL = { name: 'all disabled', text: "SELECT tenant || '/' || kind || '/' || name AS key FROM catalog.disabled" };
-const POLL_MS = 400;
+const ALL = {
+  name: 'all disabled',
+  text: `SELECT ${DISABLED_KEY} AS key, ${DISABLED_STAMP} OVER () AS stamp FROM catalog.disabled`,
+};
 
 /** The tools, backends and agents that an operator has turned off. They override every revision. */
 export class Switches {
   private disabled = new Set<string>();
+  stamp: Stamp = null;
 
   constructor(private readonly database: Database) {}
-
-  async follow(lifecycle: Lifecycle): Promise<void> {
-    await this.refresh();
-    lifecycle.every('following the switches', POLL_MS, () => this.refresh());
-  }
 
   objectionTo({ name, manifest, revision: { tenant } }: Tool, agent: string): ReachError | undefined {
     if (!this.disabled.size) return undefined;
@@ -82,7 +80,9 @@ export class Switches {
     return Boolean(affected);
   }
 
-  private async refresh(): Promise<void> {
-    this.disabled = new Set((await this.database.query<{ key: string }>(ALL)).map(({ key }) => key));
+  async refresh(): Promise<void> {
+    const rows = await this.database.query<{ key: string; stamp: Stamp }>(ALL);
+    this.disabled = new Set(rows.map(({ key }) => key));
+    this.stamp = rows[0]?.stamp ?? null;
   }
 }

@@ -3,7 +3,7 @@ import type { DynamicModule, InjectionToken, LoggerService } from '@nestjs/commo
 import { NestFactory } from '@nestjs/core';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Bus, type KafkaBroker, Seal } from '@reach/bus';
-import { AddressRule, Catalog, CatalogStore, Secrets, Switches } from '@reach/catalog';
+import { AddressRule, Catalog, CatalogStore, followCatalog, Secrets, Switches } from '@reach/catalog';
 import { type ServiceName, Topics } from '@reach/contracts';
 import { Counters, Scratch, Signals } from '@reach/counters';
 import { Database } from '@reach/database';
@@ -70,6 +70,9 @@ const nestLogger: LoggerService = {
   error: (message: unknown) => log.debug(String(message)),
 };
 
+/** The others needn't follow the key and the revocations. */
+const CHECK_TOKENS = new Set<ServiceName>(['gateway', 'router', 'permission']);
+
 class PlatformModule {}
 
 /** The one place where services, bus and database meet. */
@@ -88,7 +91,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
   if (workspace) await publish(workspace);
   const catalog = new Catalog(store);
   const switches = new Switches(database);
-  await Promise.all([catalog.follow(lifecycle), switches.follow(lifecycle)]);
+  await followCatalog(database, lifecycle, catalog, switches);
 
   const health = new Health();
   health.add('live', 'kafka consumers', () => broker?.alive ?? true);
@@ -132,8 +135,9 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
     [Secrets, secrets],
     [Signals, signals],
     [Switches, switches],
-    [Tokens, await Tokens.follow({ key, database, catalog, addresses, lifecycle })],
   ]);
+  if (services.some((service) => CHECK_TOKENS.has(service)))
+    shared.set(Tokens, await Tokens.follow({ key, database, catalog, addresses, lifecycle }));
   const platform: DynamicModule = {
     module: PlatformModule,
     global: true,
