@@ -55,8 +55,9 @@ export class GroupConsumer {
       groupId: subscription.group,
       allowAutoTopicCreation: false,
       sessionTimeout: 10_000,
-      heartbeatInterval: 1000,
-      maxWaitTimeInMs: 400,
+      // Members hear of a rebalance by heartbeat. A group for replies has only one.
+      heartbeatInterval: subscription.newOnly ? 2500 : 900,
+      maxWaitTimeInMs: 1000,
       maxBytesPerPartition: 2 * MIB,
       maxBytes: 16 * MIB,
     });

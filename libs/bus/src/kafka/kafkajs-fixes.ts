@@ -2,6 +2,8 @@ import kafkajs from 'kafkajs';
 import { createRequire } from 'node:module';
 import { CODECS } from './codecs.ts';
 
+const require = createRequire(import.meta.url);
+
 /** kafkajs knows only gzip, and stops for good at a batch in any other codec. */
 function addCodecs(): void {
   for (const [name, { pack, unpack }] of Object.entries(CODECS)) {
@@ -20,7 +22,6 @@ interface RequestQueue {
 
 /** Each used connection re-arms a negative timeout forever, some 900 times a second. */
 function stopTimerSpin(): void {
-  const require = createRequire(import.meta.url);
   const { prototype } = require('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
   const schedule = prototype.scheduleCheckPendingRequests;
   prototype.scheduleCheckPendingRequests = function () {
@@ -28,5 +29,27 @@ function stopTimerSpin(): void {
   };
 }
 
+interface ConsumerGroup {
+  maxWaitTime: number;
+  usualWaitTime?: number;
+  subscriptionState: { subscriptionStatesByTopic: Record<string, { pauseAll: boolean }> };
+  fetch: (this: ConsumerGroup, nodeId: number) => Promise<unknown>;
+}
+
+const WAIT_WHILE_PAUSED_MS = 400;
+
+/** Long fetches make idling cheap, but a topic that is resumed has to wait out the fetch that left it out. */
+function fetchBrieflyWhilePaused(): void {
+  const { prototype } = require('kafkajs/src/consumer/consumerGroup') as { prototype: ConsumerGroup };
+  const { fetch } = prototype;
+  prototype.fetch = function (nodeId) {
+    const isPaused = Object.values(this.subscriptionState.subscriptionStatesByTopic).some(({ pauseAll }) => pauseAll);
+    this.usualWaitTime ??= this.maxWaitTime;
+    this.maxWaitTime = Math.min(this.usualWaitTime, isPaused ? WAIT_WHILE_PAUSED_MS : Infinity);
+    return fetch.call(this, nodeId);
+  };
+}
+
 addCodecs();
 stopTimerSpin();
+fetchBrieflyWhilePaused();
