@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { restartWithSizedHeap } from '../heap.ts';
 import { DEFAULT_DATA, portOption } from '../options.ts';
 import { environmentOption } from './catalog.commands.ts';
 import { addKafkaCommands } from './kafka.commands.ts';
@@ -30,7 +31,10 @@ export function addRunCommands(program: Command): void {
     .addOption(new Option('--host <address>', 'the address to listen on').env('REACH_HOST').default('127.0.0.1'))
     .addOption(new Option('--workspace <folder>', 'publish this workspace at start').env('REACH_WORKSPACE'))
     .addOption(environmentOption('the environment that this installation is'))
-    .action(async (services: string[], options: ServeOptions) => (await import('./serve.ts')).serve(services, options));
+    .action(async (services: string[], options: ServeOptions) => {
+      restartWithSizedHeap(services.length === 1 && services[0] !== 'all');
+      await (await import('./serve.ts')).serve(services, options);
+    });
 
   program
     .command('migrate')
