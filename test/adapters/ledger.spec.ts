@@ -11,21 +11,35 @@ let database, close;
 beforeAll(async () => void ({ database, close } = await openTestDatabase(SCHEMAS)));
 afterAll(() => close());
 
-describe('on a young table', () => {
-  it.each([
-    ['change', ['ledger_pkey']],
-    ['postpone', ['ledger_pkey']],
-    ['find', ['ledger_by_resource', 'ledger_key', 'ledger_lock', 'ledger_pkey']],
-  ])('%s uses only %j', async (name, indexes) => {
-    const text = LEDGER_STATEMENTS[name];
-    const parameters = [...new Set(text.match(/\$\d+/g))].map(() => "'{a,b}'");
-    const plan = await database.transaction(async (manager) => {
-      await manager.query(`SET LOCAL plan_cache_mode = force_generic_plan; PREPARE pinned_${name} AS ${text}`);
-      return JSON.stringify(await manager.query(`EXPLAIN (FORMAT JSON) EXECUTE pinned_${name} (${parameters.join()})`));
-    });
-    expect(plan).not.toContain('Seq Scan');
-    expect([...new Set(plan.match(/(?<="Index Name":")\w+/g))].sort()).toEqual(indexes);
+/** The plan that a prepared statement settles on, after the given SQL, which is then undone. */
+function planOf(name, before = '') {
+  const text = LEDGER_STATEMENTS[name];
+  const parameters = [...new Set(text.match(/\$\d+/g))].map(() => "'{a,b}'");
+  return database.transaction(async (manager) => {
+    await manager.query(`SAVEPOINT before; ${before}; SET LOCAL plan_cache_mode = force_generic_plan`);
+    await manager.query(`PREPARE pinned AS ${text}`);
+    const plan = await manager.query(`EXPLAIN (FORMAT JSON) EXECUTE pinned (${parameters.join()})`);
+    await manager.query('DEALLOCATE pinned; ROLLBACK TO before');
+    return JSON.stringify(plan);
   });
+}
+
+it.each([
+  ['change', ['ledger_pkey']],
+  ['postpone', ['ledger_pkey']],
+  ['find', ['ledger_by_resource', 'ledger_key', 'ledger_lock', 'ledger_pkey']],
+])('on a young table, %s uses only %j', async (name, indexes) => {
+  const plan = await planOf(name);
+  expect(plan).not.toContain('Seq Scan');
+  expect([...new Set(plan.match(/(?<="Index Name":")\w+/g))].sort()).toEqual(indexes);
+});
+
+it.each(['change', 'postpone'])('among settled rows, %s takes time in line with its batch', async (name) => {
+  const settledRows = `
+    INSERT INTO executor.ledger (id, tenant, agent, is_write, state, epoch)
+    SELECT n, 'acme', 'helpdesk', true, 'settled', n FROM generate_series(1, 5000) n;
+    ANALYZE executor.ledger`;
+  expect(await planOf(name, settledRows)).not.toContain('Nested Loop');
 });
 
 it('goes on after a statement has failed', async () => {

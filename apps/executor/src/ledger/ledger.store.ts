@@ -93,6 +93,8 @@ const POSTPONEMENTS = new Columns<Postponement>({
 
 // Naming the ids once more keeps the planner on the primary key, however young the table is.
 const GIVEN_ROWS = 'ledger.id = ANY ($1::text[]) AND ledger.id = given.id';
+// Hidden from the statistics. They say that hardly any row is open, and the join would then compare all with all.
+const IS_OPEN = "ledger.state || '' <> 'settled'";
 const SETTLED_AT = "CASE WHEN given.state IN ('settled', 'run', 'withdrawn') THEN now() END";
 
 /** A report that arrived in the meantime must be looked at, whatever time was asked for. */
@@ -129,7 +131,7 @@ export const LEDGER_STATEMENTS = {
       key = CASE WHEN given.keeps_key::boolean THEN key END, unseen = given.unseen::boolean,
       due_at = ${dueAt('given')}, settled_at = ${SETTLED_AT}
     FROM ${CHANGES.table}
-    WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ledger.state <> 'settled'
+    WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ${IS_OPEN}
     RETURNING ledger.epoch`,
   postpone: `
     UPDATE executor.ledger SET published = state <> 'claimed', due_at = ${dueAt('ledger')}
