@@ -13,6 +13,9 @@ const PERSONAL: [RegExp, string][] = [
   ],
 ];
 
+// Most texts hold none, and one look is several times quicker than six.
+const ANY = new RegExp(PERSONAL.map(([{ source }]) => source).join('|'), 'i');
+
 /** A text without mail addresses, phone, card and national id numbers, keys and passwords. */
 export const redactPersonal = (text: string): string =>
-  PERSONAL.reduce((rest, [pattern, label]) => rest.replace(pattern, label), text);
+  ANY.test(text) ? PERSONAL.reduce((rest, [pattern, label]) => rest.replace(pattern, label), text) : text;

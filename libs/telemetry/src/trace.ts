@@ -1,5 +1,6 @@
 import {
   type Attributes,
+  type AttributeValue,
   type Context,
   ROOT_CONTEXT,
   type Span,
@@ -20,6 +21,7 @@ const KINDS = {
   producer: SpanKind.PRODUCER,
   consumer: SpanKind.CONSUMER,
 };
+type Kind = keyof typeof KINDS;
 
 let tracer: Tracer | undefined;
 
@@ -32,6 +34,14 @@ function newTraceparent(): string {
   return `00-${traceId}-${traceId.slice(16)}-00`;
 }
 
+function traceparentOf(span: Span): string {
+  const { traceId, spanId, traceFlags } = span.spanContext();
+  return `00-${traceId}-${spanId}-0${traceFlags & 1}`;
+}
+
+const startSpan = (name: string, parent: Context, kind: Kind = 'internal'): Span | undefined =>
+  tracer?.startSpan(redactPersonal(name), { kind: KINDS[kind] }, parent);
+
 const remoteParent = (traceparent: string): Context =>
   trace.setSpanContext(ROOT_CONTEXT, {
     traceId: traceIdOf(traceparent),
@@ -40,7 +50,7 @@ const remoteParent = (traceparent: string): Context =>
     isRemote: true,
   });
 
-const redacted = (value: Attributes[string]) =>
+const redacted = (value: AttributeValue) =>
   Array.isArray(value)
     ? value.map((item) => redactPersonal(String(item)))
     : typeof value === 'string'
@@ -54,26 +64,24 @@ const redacted = (value: Attributes[string]) =>
  */
 export class Trace {
   private constructor(
-    readonly traceparent: string,
+    private text: string | undefined,
     private readonly span?: Span,
   ) {}
 
   /** Starts a span under a W3C `traceparent`, or in a new trace if that is missing or malformed. */
-  static start(name: string, parent: unknown, kind: keyof typeof KINDS = 'internal'): Trace {
+  static start(name: string, parent: unknown, kind?: Kind): Trace {
     const known = typeof parent === 'string' && TRACEPARENT.test(parent) ? parent : undefined;
-    if (!tracer) return new Trace(known ?? newTraceparent());
-    const span = tracer.startSpan(
-      redactPersonal(name),
-      { kind: KINDS[kind] },
-      known ? remoteParent(known) : ROOT_CONTEXT,
-    );
-    const { traceId, spanId, traceFlags } = span.spanContext();
-    return new Trace(`00-${traceId}-${spanId}-0${traceFlags & 1}`, span);
+    if (!tracer) return new Trace(known);
+    return new Trace(undefined, startSpan(name, known ? remoteParent(known) : ROOT_CONTEXT, kind));
   }
 
   /** For housekeeping that would only crowd the traces. */
   static unrecorded(): Trace {
-    return new Trace(newTraceparent());
+    return new Trace(undefined);
+  }
+
+  get traceparent(): string {
+    return (this.text ??= this.span ? traceparentOf(this.span) : newTraceparent());
   }
 
   get isRecorded(): boolean {
@@ -84,13 +92,16 @@ export class Trace {
     return traceIdOf(this.traceparent);
   }
 
-  child(name: string, kind?: keyof typeof KINDS): Trace {
-    return this.span ? Trace.start(name, this.traceparent, kind) : this;
+  child(name: string, kind?: Kind): Trace {
+    return this.span ? new Trace(undefined, startSpan(name, trace.setSpan(ROOT_CONTEXT, this.span), kind)) : this;
   }
 
   set(attributes: Attributes): this {
     if (!this.isRecorded) return this;
-    for (const [name, value] of Object.entries(attributes)) this.span?.setAttributes({ [name]: redacted(value) });
+    for (const name in attributes) {
+      const value = attributes[name];
+      if (value !== undefined) this.span?.setAttribute(name, redacted(value));
+    }
     return this;
   }
 
@@ -103,7 +114,11 @@ export class Trace {
   }
 
   /** Runs the work and ends this span with it. */
-  async around<T>(work: (trace: Trace) => Promise<T>): Promise<T> {
+  around<T>(work: (trace: Trace) => Promise<T>): Promise<T> {
+    return this.span ? this.endAfter(work) : work(this);
+  }
+
+  private async endAfter<T>(work: (trace: Trace) => Promise<T>): Promise<T> {
     try {
       return await work(this);
     } catch (error) {
