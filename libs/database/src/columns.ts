@@ -3,10 +3,13 @@ export type Cell = string | number | boolean | null | undefined;
 const TEXT_OID = 25;
 const HEADER_BYTES = 20;
 
+/** Measuring a short text would cost more than the room that it saves. */
+const mostBytesOf = (text: string): number => (text.length < 1000 ? 3 * text.length : Buffer.byteLength(text));
+
 /** A text[] parameter in PostgreSQL's binary format, which needs no escaping on either side. */
 export function textArray(cells: readonly Cell[]): Buffer {
   const texts = cells.map((cell) => (cell === null || cell === undefined ? null : `${cell}`));
-  const size = texts.reduce((bytes, text) => bytes + 4 + (text ? Buffer.byteLength(text) : 0), HEADER_BYTES);
+  const size = texts.reduce((bytes, text) => bytes + 4 + mostBytesOf(text ?? ''), HEADER_BYTES);
   const buffer = Buffer.allocUnsafe(size);
   let at = 0;
   // Dimensions, may hold nulls, element type, length, lower bound.
@@ -15,7 +18,7 @@ export function textArray(cells: readonly Cell[]): Buffer {
     const length = text === null ? -1 : buffer.write(text, at + 4);
     at = buffer.writeInt32BE(length, at) + Math.max(0, length);
   }
-  return buffer;
+  return buffer.subarray(0, at);
 }
 
 /** Turns a batch of items into one text[] parameter per column, for a single statement over all of them. */

@@ -1,5 +1,5 @@
 import type { Bus } from '@reach/bus';
-import type { Catalog } from '@reach/catalog';
+import type { Catalog, Revision } from '@reach/catalog';
 import { type Ended, endedFor } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
 import { concernsDelivery } from './interests/delivery.rules.ts';
@@ -24,23 +24,32 @@ export class Results {
 
   /** To the tenant's topic. A service's own steps stay off it, because the tenant sent no request under their ids. */
   async publish(request: Ended['request'], event: string, trace: Trace): Promise<void> {
-    if (request.origin.parent) return;
-    const { tenant, agent } = request.caller;
-    const isOwn = (await this.catalog.of(request)).agents.get(agent)?.results === 'own';
-    const topic = this.bus.topics.results(tenant, isOwn ? agent : undefined);
-    await this.bus.publish(topic, request.session ?? request.id, event, trace);
+    await this.publishUnder(await this.catalog.of(request), request, event, trace);
   }
 
   /** To the tenant's topic, and then to each service that acts on it. */
   async announce(ended: Ended, trace: Trace): Promise<void> {
     const { request } = ended;
-    await this.publish(request, ended.event, trace);
     const revision = await this.catalog.of(request);
+    await this.publishUnder(revision, request, ended.event, trace);
     measure(ended, revision, trace);
     const { parent } = request.origin;
     const listeners = LISTENERS.filter(
       ({ event, concerns }) => event.service === parent?.service || concerns(ended, revision),
     );
     await Promise.all(listeners.map(({ event }) => this.bus.send(event, ended, trace, request.session ?? parent?.id)));
+  }
+
+  private publishUnder(
+    revision: Revision,
+    request: Ended['request'],
+    event: string,
+    trace: Trace,
+  ): Promise<void> | undefined {
+    if (request.origin.parent) return undefined;
+    const { tenant, agent } = request.caller;
+    const isOwn = revision.agents.get(agent)?.results === 'own';
+    const topic = this.bus.topics.results(tenant, isOwn ? agent : undefined);
+    return this.bus.publish(topic, request.session ?? request.id, event, trace);
   }
 }

@@ -11,6 +11,7 @@ import {
 import { Lifecycle, type Release } from '@reach/runtime';
 import { log, type Trace } from '@reach/telemetry';
 import { Admission } from '../backends/admission.ts';
+import type { Job } from '../backends/backend-caller.ts';
 import { isSafeToResend } from '../backends/retry.rules.ts';
 import { Invoker } from '../calls/invoker.ts';
 import { rejected, type Run, unknown } from '../calls/outcome.ts';
@@ -58,7 +59,8 @@ export class ClaimedCalls {
   async run(entry: GrantedEntry, trace: Trace): Promise<Standing> {
     const { call, tool } = entry;
     const arrivedAt = performance.now();
-    const objection = this.invoker.objectionTo(this.invoker.requestFor(tool, call));
+    const request = this.invoker.requestFor(tool, call);
+    const objection = this.invoker.objectionTo(request);
     if (objection) return this.ledger.enter(entry, rejected(objection));
 
     const row = describeCall(entry);
@@ -87,7 +89,7 @@ export class ClaimedCalls {
           const next = (await this.store.insert(claim))
             ? 'send'
             : await this.giveWay(entry, { id: row.id, epoch, key, lock, endsHold: row.endsHold }, arrivedAt, place);
-          if (next === 'send') return await this.send(entry, epoch, lease, place, trace);
+          if (next === 'send') return await this.send(entry, epoch, lease, place, { request, trace });
           if (next) return next;
         } finally {
           place();
@@ -131,7 +133,8 @@ export class ClaimedCalls {
       : { status: 'failed', error: { ...CRASHED, retryable: true } };
     const place = isSafeToResend(tool) && (await this.admission.enter(tool, call.deadline));
     if (typeof place !== 'function') return this.ledger.advance(entry, epoch, { outcome: before, attempts: [] });
-    return this.send(entry, epoch, this.leaseOn(entry, epoch), place, trace, before);
+    const request = this.invoker.requestFor(tool, call);
+    return this.send(entry, epoch, this.leaseOn(entry, epoch), place, { request, trace, before });
   }
 
   /** After a claim that wasn't inserted. Waits for what is in the way; returns nothing when it is time to claim again. */
@@ -178,17 +181,10 @@ export class ClaimedCalls {
     epoch: string,
     lease: Lease,
     leavePlace: Release,
-    trace: Trace,
-    before?: Outcome,
+    { request, trace, before }: Pick<Job, 'request' | 'trace' | 'before'>,
   ): Promise<Standing> {
-    const { call, tool } = entry;
-    const job = {
-      request: this.invoker.requestFor(tool, call),
-      deadline: call.deadline,
-      trace,
-      before,
-      holdLease: () => lease.hold(),
-    };
+    const { call } = entry;
+    const job = { request, trace, before, deadline: call.deadline, holdLease: () => lease.hold() };
     const run = await this.invoker.run(job, call).finally(leavePlace);
     const standing = await this.ledger.advance(entry, epoch, endingOf(entry, run));
     if (run.outcome.status === 'unknown') this.listenForLateAnswer(entry, run);
