@@ -30,6 +30,8 @@ async function steady(call, seconds: number, isOver = async () => false) {
 }
 
 async function measure(reach, dumper, count: number) {
+  dumper.send({ topic: reach.topic('requests', 'noisy'), token: await reach.token({ tenant: 'noisy' }), count });
+  await once(dumper, 'message');
   const caller = await kafkaCaller(reach);
   const call = () => caller({ tool: 'refunds' });
   await soundLoad(call, { inFlight: 64, count: 5000, seconds: 10 });
@@ -40,7 +42,7 @@ async function measure(reach, dumper, count: number) {
     const ends = await reach.kafka.admin.fetchTopicOffsets(reach.topic('results', 'noisy'));
     return ends.reduce((sum, { high }) => sum + Number(high), 0) >= count;
   }
-  dumper.send({ topic: reach.topic('requests', 'noisy'), token: await reach.token({ tenant: 'noisy' }), count });
+  dumper.send('go');
   const from = performance.now();
   const beside = await steady(call, SECONDS.most, allHaveEnded);
   const seconds = (performance.now() - from) / 1000;

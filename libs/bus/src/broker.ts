@@ -22,6 +22,10 @@ export interface Subscription {
   group: string;
   /** Records of one topic that are handled at once. More wait, and then the topic is paused. */
   concurrency: number;
+  /** How many more of a topic's records may begin now, given how many are in hand. Nothing, for no limit. */
+  allowance?: (topic: string, inHand: number) => number | undefined;
+  /** The most that one fetch takes from a partition. A larger batch still comes, alone. */
+  fetchBytes: number;
   /** Skips what was written before the subscription, and commits nothing. */
   newOnly?: boolean;
   /** The offset is committed after this resolves. If it rejects, the record is left for redelivery. */

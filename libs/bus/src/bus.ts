@@ -4,6 +4,7 @@ import {
   type InternalEvent,
   internalEvent,
   KIB,
+  MIB,
   parseStored,
   Problem,
   type Question,
@@ -23,8 +24,10 @@ import { BusTransport } from './transport.ts';
 /** A record from a tenant's request topic. Nothing in it has been checked. */
 export const RequestRecord = internalEvent<IncomingRecord>('router', 'request-record');
 
+// All tenants wait while a fetch is decoded, so a backlog comes in small pieces.
+const REQUESTS = { concurrency: 8192, fetchBytes: 128 * KIB };
 // Inboxes are shared by tenants, and what enters them is paced, so they should never be the limit.
-const CONCURRENCY = { requests: 8192, inbox: 32_768 };
+const INBOX = { concurrency: 32_768, fetchBytes: 2 * MIB };
 const ANSWER_WITHIN_MS = 10_000;
 const CLOCK_SKEW_MS = 2000;
 const PAYLOAD_BYTES_KEPT = 64 * KIB;
@@ -40,6 +43,9 @@ export interface BusOptions {
   /** Without one, every service is in this process and there are no topics. */
   broker?: KafkaBroker;
 }
+
+/** How many more of a tenant's requests may begin now, given how many are in hand. Nothing, for no limit. */
+type Allowance = (tenant: string, inHand: number) => number | undefined;
 
 interface Envelope {
   pattern: string;
@@ -111,7 +117,7 @@ export class Bus {
    * Creates these tenants' topics, and hands their requests to the handler of RequestRecord.
    * Resolves with false if some tenant was left out, because its topics are missing and may not be created.
    */
-  async serveTenants(wanted: string[], moreTopics: string[]): Promise<boolean> {
+  async serveTenants(wanted: string[], moreTopics: string[], allowance: Allowance): Promise<boolean> {
     const { broker } = this.options;
     const { topics } = this;
     const [, ...hasTopics] = await Promise.all([
@@ -125,7 +131,8 @@ export class Bus {
       tenants.map((tenant) => topics.requests(tenant)),
       {
         group: topics.consumerGroup('requests'),
-        concurrency: CONCURRENCY.requests,
+        ...REQUESTS,
+        allowance: (topic, inHand) => allowance(this.tenantOf({ topic }), inHand),
         handle: (record) =>
           this.process(record, topics.deadLetters(this.tenantOf(record)), (trace) =>
             this.transport.dispatch(RequestRecord.pattern, record, trace),
@@ -140,7 +147,7 @@ export class Bus {
     return this.options.broker?.lagOf(this.topics.consumerGroup('requests'), this.topics.requests(tenant));
   }
 
-  tenantOf({ topic }: IncomingRecord): string {
+  tenantOf({ topic }: Pick<IncomingRecord, 'topic'>): string {
     const tenant = this.requestTopics.get(topic);
     if (!tenant) throw new Error(`${topic} is not a request topic`);
     return tenant;
@@ -161,7 +168,7 @@ export class Bus {
     if (services.length < SERVICES.length) {
       await broker.consume([replies], {
         group: this.topics.consumerGroup(`replies-${crypto.randomUUID()}`),
-        concurrency: CONCURRENCY.inbox,
+        ...INBOX,
         newOnly: true,
         handle: async (record) => this.hearReply(record),
       });
@@ -170,7 +177,7 @@ export class Bus {
       withInbox.map((service) =>
         broker.consume([this.topics.inbox(service)], {
           group: this.topics.consumerGroup(service),
-          concurrency: CONCURRENCY.inbox,
+          ...INBOX,
           handle: (record) => this.process(record, this.topics.quarantine(), (trace) => this.unseal(record, trace)),
         }),
       ),

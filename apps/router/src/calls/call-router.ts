@@ -12,10 +12,11 @@ import {
 } from '@reach/contracts';
 import { BackendNews, breakerIsOpen } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
+import { Headroom } from '../pacing/headroom.ts';
 import { Pacer } from '../pacing/pacer.ts';
 import { RunStarter } from '../runs/run-starter.ts';
 import { RunStore } from '../runs/run.store.ts';
-import { routeCall } from './route.rules.ts';
+import { deadlineOf, routeCall } from './route.rules.ts';
 
 /** Finds a call's tool, checks its arguments, and lets it go on when its tenant has room. Asks and flows become runs. */
 @Injectable()
@@ -25,6 +26,7 @@ export class CallRouter {
     private readonly catalog: Catalog,
     private readonly switches: Switches,
     private readonly news: BackendNews,
+    private readonly headroom: Headroom,
     private readonly pacer: Pacer,
     private readonly runs: RunStarter,
     private readonly runStore: RunStore,
@@ -42,6 +44,7 @@ export class CallRouter {
       } as const;
       return this.bus.deadLetter(this.bus.topics.deadLetters(tenant), letter, trace);
     }
+    this.headroom.note(request, deadlineOf(request, revision));
     if ('text' in request)
       return this.runs.start(
         { ...request, revision: revision.id },

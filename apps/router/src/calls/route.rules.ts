@@ -8,6 +8,7 @@ import {
   unsafePathArguments,
 } from '@reach/catalog';
 import {
+  type AcceptedRequest,
   type CallRequest,
   escapePointer,
   type FieldProblem,
@@ -36,14 +37,17 @@ export function bindArguments(tool: Tool, given: Json): JsonObject | FieldProble
   return problems.length ? problems : args;
 }
 
+export const deadlineOf = ({ callerDeadline, origin }: AcceptedRequest, { settings }: Revision): number =>
+  callerDeadline ?? origin.receivedAt + settings.deadline_ms;
+
 export function routeCall(request: CallRequest, revision: Revision): RoutedCall | RefusedCall {
-  const { caller, origin, callerDeadline } = request;
+  const { caller } = request;
   const tool = revision.findTool(request.tool);
   const routing = {
     ...request,
     tool: tool?.name ?? request.tool,
     revision: revision.id,
-    deadline: callerDeadline ?? origin.receivedAt + revision.settings.deadline_ms,
+    deadline: deadlineOf(request, revision),
   };
   if (!tool) {
     const usable = revision.tools.filter((other) => !objectionToCaller(other, caller)).map(({ name }) => name);

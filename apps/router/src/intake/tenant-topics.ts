@@ -3,6 +3,7 @@ import { Bus } from '@reach/bus';
 import { Catalog } from '@reach/catalog';
 import { Lifecycle } from '@reach/runtime';
 import { Health } from '@reach/telemetry';
+import { Headroom } from '../pacing/headroom.ts';
 
 const CHECK_EVERY_MS = 400;
 const LOOK_FOR_MISSING_EVERY_MS = 5000;
@@ -16,6 +17,7 @@ export class TenantTopics implements OnApplicationBootstrap {
   constructor(
     private readonly bus: Bus,
     private readonly catalog: Catalog,
+    private readonly headroom: Headroom,
     private readonly lifecycle: Lifecycle,
     health: Health,
   ) {
@@ -34,7 +36,9 @@ export class TenantTopics implements OnApplicationBootstrap {
         .filter(([, { results }]) => results === 'own')
         .map(([agent]) => this.bus.topics.results(tenant, agent)),
     );
-    const servesAll = await this.bus.serveTenants(tenants, ownResults);
+    const servesAll = await this.bus.serveTenants(tenants, ownResults, (tenant, inHand) =>
+      this.headroom.allowance(tenant, inHand),
+    );
     this.lookAgainAt = servesAll ? Infinity : Date.now() + LOOK_FOR_MISSING_EVERY_MS;
     this.servedVersion = version;
   }

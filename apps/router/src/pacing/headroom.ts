@@ -1,52 +1,55 @@
 import { Injectable } from '@nestjs/common';
-import type { RoutedCall } from '@reach/contracts';
-import { getOrCreate, Lifecycle } from '@reach/runtime';
-import { BACKLOG, canWait, hasBacklog, isIdle, type Load, nextShare, TURN_MS } from './headroom.rules.ts';
+import type { AcceptedRequest } from '@reach/contracts';
+import { getOrCreate } from '@reach/runtime';
+import { allowanceOf, BACKLOG, isIdle, isUrgent, type Load, nextRate } from './headroom.rules.ts';
 
 const LOOK_EVERY_MS = 100;
 
-/** A backlog would keep the process busy, and every other tenant's call would queue behind it at each step. */
+/**
+ * A backlog would keep the process busy, and every other tenant's call would queue behind it at each step.
+ * It is held back before it is parsed: thousands of begun requests would fill the heap, and its collection stalls all.
+ */
 @Injectable()
 export class Headroom {
-  private readonly loads = new Map<string, Load & { nextTurnAt: number }>();
-  private share?: number;
+  private readonly loads = new Map<string, Load & { lastTurnAt: number }>();
+  private rate?: number;
   private lookedAt = 0;
   private loop = performance.eventLoopUtilization();
 
-  constructor(private readonly lifecycle: Lifecycle) {}
-
-  /** Counts a call as waiting until the returned function is called. */
-  arrive(tenant: string): () => void {
+  /** For each request, by whichever way it came. */
+  note({ caller, origin }: AcceptedRequest, deadline: number): void {
     const now = performance.now();
-    const load = getOrCreate(this.loads, tenant, () => ({
-      waiting: 0,
-      lastCallAt: now,
-      lastBacklogAt: -Infinity,
-      nextTurnAt: now,
-    }));
-    load.lastCallAt = now;
-    load.waiting++;
-    return () => load.waiting--;
+    const load = this.seen(caller.tenant, now);
+    if (isUrgent(origin, deadline, Date.now())) load.lastUrgentAt = now;
   }
 
-  /** Nothing, unless the tenant must make room for others. Turns go by the clock, so late timers lose none. */
-  turn(call: RoutedCall): Promise<void> | undefined {
+  /** How many requests from the tenant's topic may begin now. Nothing, unless it must make room for others. */
+  allowance(tenant: string, inHand: number): number | undefined {
     const now = performance.now();
-    if (now - this.lookedAt > LOOK_EVERY_MS) this.look(now);
-    const load = this.loads.get(call.caller.tenant);
-    if (!load || !canWait(call, Date.now()) || this.share === undefined || !hasBacklog(load, now)) return undefined;
-    load.nextTurnAt = Math.max(load.nextTurnAt, now) + TURN_MS / this.share;
-    // The calls of one turn start together, and so share their batches.
-    return this.lifecycle.sleep(Math.ceil(load.nextTurnAt / TURN_MS) * TURN_MS - now);
+    const load = this.seen(tenant, now);
+    const isFirstBacklog = inHand >= BACKLOG && load.lastBacklogAt === -Infinity;
+    if (inHand >= BACKLOG) load.lastBacklogAt = now;
+    if (isFirstBacklog || now - this.lookedAt > LOOK_EVERY_MS) this.look(now);
+    const allowed = allowanceOf(load, this.rate, now - load.lastTurnAt, now);
+    if (allowed !== 0) load.lastTurnAt = now;
+    return allowed;
+  }
+
+  private seen(tenant: string, now: number) {
+    const load = getOrCreate(this.loads, tenant, () => ({
+      lastCallAt: now,
+      lastBacklogAt: -Infinity,
+      lastUrgentAt: -Infinity,
+      lastTurnAt: now,
+    }));
+    load.lastCallAt = now;
+    return load;
   }
 
   private look(now: number): void {
     const { utilization } = performance.eventLoopUtilization(this.loop);
     [this.lookedAt, this.loop] = [now, performance.eventLoopUtilization()];
-    for (const [tenant, load] of this.loads) {
-      if (load.waiting >= BACKLOG) load.lastBacklogAt = now;
-      if (isIdle(load, now)) this.loads.delete(tenant);
-    }
-    this.share = nextShare(this.share, [...this.loads.values()], utilization, now);
+    for (const [tenant, load] of this.loads) if (isIdle(load, now)) this.loads.delete(tenant);
+    this.rate = nextRate(this.rate, [...this.loads.values()], utilization, now);
   }
 }

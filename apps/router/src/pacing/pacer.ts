@@ -11,7 +11,6 @@ import {
 } from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
-import { Headroom } from './headroom.ts';
 
 /** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
 const BACKEND_SHARE = 0.75;
@@ -33,7 +32,6 @@ export class Pacer {
 
   constructor(
     bus: Bus,
-    private readonly headroom: Headroom,
     private readonly signals: Signals,
     private readonly lifecycle: Lifecycle,
   ) {
@@ -58,7 +56,6 @@ export class Pacer {
       for (const slot of held.splice(0)) slot();
       for (const [name] of wanted) if (this.slots.get(name)?.idle) this.slots.delete(name);
     };
-    const leave = this.headroom.arrive(call.caller.tenant);
     let keep = false;
     try {
       for (const [name, size] of wanted) {
@@ -71,7 +68,6 @@ export class Pacer {
           return reachError('quota_exceeded', 'Too many calls are waiting for their turn.', { retry_after_ms: 1000 });
         held.push(slot);
       }
-      await this.headroom.turn(call);
       if (this.endsInProcess || !this.signals.connected) {
         await sendOn(call);
         return undefined;
@@ -84,7 +80,6 @@ export class Pacer {
       keep = true;
       return undefined;
     } finally {
-      leave();
       if (!keep) release();
     }
   }

@@ -1,6 +1,6 @@
 import { MIB } from '@reach/contracts';
-import type { KafkaMessage } from 'kafkajs';
 import { MAX_UNPACKED_BYTES } from './codecs.ts';
+import { type BatchContext, FetchedRecord } from './fetched-record.ts';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
 
 /** kafkajs spreads a batch into one call's arguments, which overflows the stack not far above this. */
@@ -12,7 +12,14 @@ const RECORD_OVERHEAD_BYTES = 256;
 const AT = { length: 8, afterLength: 12, lastOffsetDelta: 23, recordCount: 57 };
 
 /** One message that stands for all of a batch that was not unpacked. */
-export type FetchedMessage = KafkaMessage & { unreadable?: string; batchContext?: { timestampType?: number } };
+interface StandIn {
+  offset: string;
+  batchContext: object;
+  unreadable: string;
+}
+
+/** What kafkajs hands over in place of its own messages. */
+export type FetchedMessage = FetchedRecord | StandIn;
 
 interface Cursor {
   buffer: Buffer;
@@ -25,26 +32,22 @@ type DecodeBatch = (cursor: Cursor) => Promise<{ records: FetchedMessage[] }>;
 // It goes by the name. Its own class throws when built as its types declare, without a message.
 const stopHere = () => Object.assign(new Error('The fetch ends here.'), { name: 'KafkaJSPartialMessageError' });
 
-function standInFor(batch: Buffer): FetchedMessage {
+function standInFor(batch: Buffer): StandIn {
   const first = batch.readBigInt64BE(0);
   const last = first + BigInt(batch.readInt32BE(AT.lastOffsetDelta));
   const limits = `at most ${MAX_RECORDS} records that unpack to ${MAX_UNPACKED_BYTES} bytes`;
   const unreadable = `The batch at offsets ${first} to ${last} was not read. A batch is ${limits}.`;
-  return {
-    offset: `${last}`,
-    key: null,
-    value: null,
-    timestamp: '0',
-    attributes: 0,
-    headers: {},
-    batchContext: {},
-    unreadable,
-  };
+  return { offset: `${last}`, batchContext: {}, unreadable };
 }
 
-const sizeOf = ({ key, value, headers }: KafkaMessage): number =>
-  RECORD_OVERHEAD_BYTES +
-  [key, value, ...Object.entries(headers ?? {}).flat(2)].reduce((bytes, part) => bytes + (part?.length ?? 0), 0);
+const sizeOf = (message: FetchedMessage): number =>
+  RECORD_OVERHEAD_BYTES + ('bytes' in message ? message.bytes.length : 0);
+
+// kafkajs copies a record's headers once for each header, so a record with very many would stall the process.
+replaceProtocolModule(
+  'recordBatch/record/v0/decoder',
+  () => (cursor: Cursor, context: BatchContext) => new FetchedRecord(cursor.buffer, context),
+);
 
 const unpackedBytes = new WeakMap<Cursor, number>();
 

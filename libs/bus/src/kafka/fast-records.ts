@@ -1,13 +1,37 @@
 import { crc32c } from '@platformatic/wasm-utils';
-import { createRequire } from 'node:module';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
 import { encodeRecord, type PlainRecord } from './record.rules.ts';
 
-const Encoder = createRequire(import.meta.url)('kafkajs/src/protocol/encoder') as { prototype: object };
+interface Encoder {
+  buf: Buffer;
+  offset: number;
+}
 
-// kafkajs allocates and zeroes a buffer for each record and each header, and sums the batch in JavaScript.
+const FIRST_BYTES = 64;
+
+// kafkajs allocates and zeroes a kilobyte for each part of a request, however small. These come from Node's pool.
+const PooledEncoder = replaceProtocolModule<new (size?: number) => Encoder>(
+  'encoder',
+  (Original) =>
+    class extends Original {
+      constructor() {
+        super(0);
+        this.buf = Buffer.allocUnsafe(FIRST_BYTES);
+      }
+
+      ensureAvailable(length: number): void {
+        if (this.offset + length <= this.buf.length) return;
+        const larger = Buffer.allocUnsafe(2 * this.offset + length + FIRST_BYTES);
+        this.buf.copy(larger, 0, 0, this.offset);
+        this.buf = larger;
+      }
+    },
+);
+
 replaceProtocolModule('recordBatch/record/v0', () => (record: PlainRecord) => {
   const buf = encodeRecord(record);
-  return { __proto__: Encoder.prototype, buf, offset: buf.length };
+  return { __proto__: PooledEncoder.prototype as object, buf, offset: buf.length };
 });
+
+// kafkajs sums a batch in JavaScript.
 replaceProtocolModule('recordBatch/crc32C', () => crc32c);

@@ -8,7 +8,6 @@ import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';
 
 const COMMIT_EVERY_MS = 200;
-const LOG_APPEND_TIME = 1;
 const EMPTY = Buffer.alloc(0);
 
 interface Position {
@@ -19,18 +18,15 @@ interface Position {
 }
 
 function toRecord({ topic, partition }: Batch, message: FetchedMessage): IncomingRecord {
-  const { batchContext, unreadable } = message;
+  const record = 'bytes' in message ? message : undefined;
   return {
     topic,
     partition,
     offset: message.offset,
-    receivedAt: batchContext?.timestampType === LOG_APPEND_TIME ? Number(message.timestamp) : Date.now(),
-    value: message.value ?? EMPTY,
-    unreadable,
-    header(name) {
-      const value = message.headers?.[name];
-      return (Array.isArray(value) ? value.at(-1) : value)?.toString();
-    },
+    receivedAt: record?.appendedAt ?? Date.now(),
+    value: record?.value ?? EMPTY,
+    unreadable: 'unreadable' in message ? message.unreadable : undefined,
+    header: (name) => record?.header(name),
   };
 }
 
@@ -58,7 +54,7 @@ export class GroupConsumer {
       // Members hear of a rebalance by heartbeat. A group for replies has only one.
       heartbeatInterval: subscription.newOnly ? 2500 : 900,
       maxWaitTimeInMs: 1000,
-      maxBytesPerPartition: 2 * MIB,
+      maxBytesPerPartition: subscription.fetchBytes,
       maxBytes: 16 * MIB,
     });
     const { GROUP_JOIN, CRASH } = this.consumer.events;
@@ -105,7 +101,7 @@ export class GroupConsumer {
     if (!this.positions.get(name)?.watermark.isAhead(Number(messages[0]?.offset))) this.positions.delete(name);
     const { watermark } = getOrCreate(this.positions, name, () => ({ topic, partition, watermark: new Watermark() }));
     const lane = getOrCreate(this.lanes, topic, () => this.openLane(topic));
-    for (const message of messages) {
+    for (const message of messages as unknown as FetchedMessage[]) {
       const offset = Number(message.offset);
       watermark.begin(offset);
       lane.push({
@@ -121,6 +117,7 @@ export class GroupConsumer {
   private openLane(topic: string): Lane {
     return new Lane({
       concurrency: this.subscription.concurrency,
+      allowance: (inHand) => this.subscription.allowance?.(topic, inHand),
       setPaused: (paused) => this.setPaused(topic, paused),
       handle: (record) => {
         if (this.isOver) return Promise.reject(new Interrupted());

@@ -1,6 +1,4 @@
-import './bounded-batches.ts';
-import './fast-records.ts';
-import './kafkajs-fixes.ts';
+import './protocol.ts';
 import { KIB } from '@reach/contracts';
 import { Batcher, type Lifecycle, Outage } from '@reach/runtime';
 import { log } from '@reach/telemetry';
@@ -8,6 +6,7 @@ import kafkajs, { type Admin, type Kafka, type KafkaConfig, type logCreator, typ
 import type { OutgoingRecord, Subscription } from '../broker.ts';
 import { MissingTopic } from '../topic-settings.ts';
 import { GroupConsumer } from './group-consumer.ts';
+import { StickyPartitioner } from './partitioner.ts';
 import { TopicAdmin } from './topic-admin.ts';
 import { TopicReader } from './topic-reader.ts';
 
@@ -34,6 +33,7 @@ export class KafkaBroker {
   private readonly producer: Producer;
   private readonly topicAdmin: TopicAdmin;
   private readonly consumers = new Map<string, GroupConsumer>();
+  private readonly partitioner = new StickyPartitioner();
   private readonly outage = new Outage('Kafka');
   private readonly outgoing = new Batcher<OutgoingRecord>((records) => this.flush(records), {
     maxBytes: MAX_BATCH_BYTES,
@@ -57,7 +57,7 @@ export class KafkaBroker {
     this.producer = this.kafka.producer({
       idempotent: false,
       allowAutoTopicCreation: false,
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+      createPartitioner: () => this.partitioner.choose,
     });
     this.topicAdmin = new TopicAdmin(this.admin, partitions);
   }
@@ -164,6 +164,7 @@ export class KafkaBroker {
       topic,
       messages,
     }));
+    this.partitioner.moveOn();
     try {
       await this.producer.sendBatch({ acks: -1, topicMessages });
       this.outage.end();

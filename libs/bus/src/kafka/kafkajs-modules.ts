@@ -3,8 +3,8 @@ import { createRequire } from 'node:module';
 const require = createRequire(import.meta.url);
 
 /** Swaps one of kafkajs's protocol modules. They are required on first use, so this must come before any connection. */
-export function replaceProtocolModule<Exports>(path: string, replace: (original: Exports) => Exports): void {
+export function replaceProtocolModule<Exports>(path: string, replace: (original: Exports) => Exports): Exports {
   const file = require.resolve(`kafkajs/src/protocol/${path}`);
   const original = require(file) as Exports;
-  (require.cache[file] as NodeJS.Module).exports = replace(original);
+  return ((require.cache[file] as NodeJS.Module).exports = replace(original));
 }

@@ -8,6 +8,7 @@ export interface Job {
 
 export interface LaneControls {
   concurrency: number;
+  allowance(inHand: number): number | undefined;
   handle(record: IncomingRecord): Promise<void>;
   setPaused(paused: boolean): void;
 }
@@ -16,6 +17,7 @@ export interface LaneControls {
 const MAX_WAITING = 4096;
 const MAX_BYTES_IN_HAND = 64 * MIB;
 const STARTS_PER_TURN = 128;
+const ASK_AGAIN_MS = 20;
 
 /** One topic's records between the fetch and their end. When too many are in hand, only this topic is paused. */
 export class Lane {
@@ -42,16 +44,22 @@ export class Lane {
   }
 
   /** Handlers start outside kafkajs's loop and a few at a time, so a large fetch holds up no other lane. */
-  private schedule(): void {
+  private schedule(afterMs?: number): void {
     if (this.scheduled) return;
     this.scheduled = true;
-    setImmediate(() => {
-      this.scheduled = false;
-      const room = this.controls.concurrency - this.running;
-      for (const job of this.waiting.splice(0, Math.min(room, STARTS_PER_TURN))) void this.run(job);
-      if (room > STARTS_PER_TURN && this.waiting.length) this.schedule();
-      this.applyBackpressure();
-    });
+    if (afterMs) setTimeout(() => this.start(), afterMs);
+    else setImmediate(() => this.start());
+  }
+
+  private start(): void {
+    this.scheduled = false;
+    const { waiting, controls } = this;
+    const room = controls.concurrency - this.running;
+    const allowed = waiting.length ? controls.allowance(waiting.length + this.running) : undefined;
+    const most = allowed ?? STARTS_PER_TURN;
+    for (const job of waiting.splice(0, Math.min(room, most))) void this.run(job);
+    if (room > most && waiting.length) this.schedule(allowed === undefined ? undefined : ASK_AGAIN_MS);
+    this.applyBackpressure();
   }
 
   private async run(job: Job): Promise<void> {

@@ -1,4 +1,5 @@
-import type { Admin, IHeaders, Kafka, Producer } from 'kafkajs';
+import type { Admin, Kafka, Producer } from 'kafkajs';
+import { FetchedRecord } from './fetched-record.ts';
 
 export interface StoredRecord {
   topic: string;
@@ -6,7 +7,7 @@ export interface StoredRecord {
   offset: string;
   key: Buffer | null;
   value: Buffer | null;
-  headers?: IHeaders;
+  headers: Record<string, string>;
 }
 
 /** The offsets of one partition, with `to` the first that is left out. */
@@ -37,7 +38,7 @@ export class TopicReader {
     );
   }
 
-  /** Appends these records to their partitions again, byte for byte. Resolves with how many were still there. */
+  /** Appends these records to their partitions again. Resolves with how many were still there. */
   async repeat(topic: string, places: { partition: number; offset: string }[]): Promise<number> {
     const wanted = new Set(places.map(({ partition, offset }) => `${partition}/${offset}`));
     const spans = (await this.heldIn(topic)).map(({ partition, from, to }) => {
@@ -85,7 +86,10 @@ export class TopicReader {
           const span = open.get(partition);
           if (!span) return;
           const offset = Number(message.offset);
-          if (offset < span.to) await take({ ...message, topic, partition });
+          if (offset < span.to && message instanceof FetchedRecord) {
+            const { key, value } = message;
+            await take({ topic, partition, offset: message.offset, key, value, headers: message.lastHeaders() });
+          }
           span.from = offset + 1;
           if (span.from >= span.to) open.delete(partition);
           if (!open.size) resolve();
