@@ -26,6 +26,7 @@ beforeAll(async () => {
         writeTool('serial', onOrder),
         writeTool('blind_serial', onOrder),
         writeTool('held', onOrder),
+        writeTool('dropped', { ...onOrder, execution: { timeout_ms: 3000 } }),
       ],
     }),
     // Calls to one resource then meet in the database, and not in one executor's queue.
@@ -175,6 +176,20 @@ describe('writes to one resource', () => {
     expect(new Set(results.map(summary))).toEqual(new Set(['succeeded']));
     expect([backend.hits('serial').length, overlaps]).toEqual([90, []]);
     expect(Math.max(...backend.hits('serial').map(({ open }) => open))).toBeGreaterThan(1);
+  });
+
+  it('wait for one whose connection broke while the backend went on with it', async () => {
+    let isBusy = false;
+    backend.on('dropped', async (_hit, response, count) => {
+      if (count > 1) return { isBusy };
+      isBusy = true;
+      response.destroy();
+      isBusy = await delay(500, false);
+    });
+    const first = await reach.submit('dropped', { order: 'D' });
+    await backend.received('dropped');
+    expect((await reach.call('dropped', { order: 'D' })).output).toEqual({ isBusy: false });
+    expect((await reach.result(first)).status).toBe('unknown');
   });
 
   it('leave the queue unsent at their deadline, or when they are cancelled', async () => {

@@ -8,6 +8,7 @@ import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';
 
 const COMMIT_EVERY_MS = 200;
+const RESTART_AFTER_MS = 500;
 const EMPTY = Buffer.alloc(0);
 
 interface Position {
@@ -30,9 +31,13 @@ function toRecord({ topic, partition }: Batch, message: FetchedMessage): Incomin
   };
 }
 
+/** The broker refuses this user's credentials or rights. A new process may have better ones. */
+const isRefusal = ({ name, type, cause }: Error & { type?: string }): boolean =>
+  /authentication|authorization/i.test(`${name} ${type}`) || (cause instanceof Error && isRefusal(cause));
+
 /** Takes a batch, enqueues it and returns, so heartbeats never wait for a handler. Commits what is wholly done. */
 export class GroupConsumer {
-  /** Set when kafkajs has given up, or a record could be neither handled nor set aside. */
+  /** Set when the broker refuses it, or a record could be neither handled nor set aside. */
   dead = false;
   joined = false;
   private readonly consumer: Consumer;
@@ -66,7 +71,10 @@ export class GroupConsumer {
     });
     this.consumer.on(CRASH, ({ payload }) => {
       this.joined = false;
-      this.dead ||= !payload.restart;
+      if (payload.restart) return;
+      // kafkajs also gives up when it finds no coordinator, as happens while a broker restarts.
+      if (isRefusal(payload.error)) this.dead = true;
+      else setTimeout(() => void (this.closed || this.run()), RESTART_AFTER_MS).unref();
     });
   }
 
@@ -80,13 +88,17 @@ export class GroupConsumer {
     this.consumer.on(this.consumer.events.GROUP_JOIN, () => from.splice(0).forEach((at) => this.consumer.seek(at)));
     await this.consumer.connect();
     await this.consumer.subscribe({ topics: this.topics, fromBeginning: !this.subscription.newOnly });
-    await this.consumer.run({ autoCommit: false, eachBatch: async ({ batch }) => this.enqueue(batch) });
+    await this.run();
   }
 
   async close(): Promise<void> {
     this.closed = true;
     if (!this.subscription.newOnly) await this.commit();
     await this.consumer.disconnect();
+  }
+
+  private run(): Promise<void> {
+    return this.consumer.run({ autoCommit: false, eachBatch: async ({ batch }) => this.enqueue(batch) });
   }
 
   /** Work that is draining may still wait for replies. */

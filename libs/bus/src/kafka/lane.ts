@@ -3,7 +3,7 @@ import type { IncomingRecord } from '../broker.ts';
 
 export interface Job {
   record: IncomingRecord;
-  onDone(): void;
+  onDone: () => void;
 }
 
 export interface LaneControls {
@@ -19,10 +19,14 @@ const MAX_BYTES_IN_HAND = 64 * MIB;
 const STARTS_PER_TURN = 128;
 const ASK_AGAIN_MS = 20;
 
+const placeOf = ({ record }: Job): string => `${record.partition}/${record.offset}`;
+
 /** One topic's records between the fetch and their end. When too many are in hand, only this topic is paused. */
 export class Lane {
   private waiting: Job[] = [];
-  private running = 0;
+  private readonly running = new Set<Job>();
+  /** The running jobs that began before a rebalance, by their place. */
+  private readonly carriedOver = new Map<string, Job>();
   private bytesInHand = 0;
   private paused = false;
   private scheduled = false;
@@ -30,6 +34,9 @@ export class Lane {
   constructor(private readonly controls: LaneControls) {}
 
   push(job: Job): void {
+    const earlier = this.carriedOver.size ? this.carriedOver.get(placeOf(job)) : undefined;
+    // Otherwise each rebalance would add a copy of the whole backlog. A topic that was made again has other bytes there.
+    if (earlier?.record.value.equals(job.record.value)) return void (earlier.onDone = job.onDone);
     this.waiting.push(job);
     this.bytesInHand += job.record.value.length;
     this.schedule();
@@ -39,6 +46,7 @@ export class Lane {
   dropWaiting(): void {
     for (const { record } of this.waiting) this.bytesInHand -= record.value.length;
     this.waiting = [];
+    for (const job of this.running) this.carriedOver.set(placeOf(job), job);
     this.paused = false;
     this.controls.setPaused(false);
   }
@@ -54,8 +62,8 @@ export class Lane {
   private start(): void {
     this.scheduled = false;
     const { waiting, controls } = this;
-    const room = controls.concurrency - this.running;
-    const allowed = waiting.length ? controls.allowance(waiting.length + this.running) : undefined;
+    const room = controls.concurrency - this.running.size;
+    const allowed = waiting.length ? controls.allowance(waiting.length + this.running.size) : undefined;
     const most = allowed ?? STARTS_PER_TURN;
     for (const job of waiting.splice(0, Math.min(room, most))) void this.run(job);
     if (room > most && waiting.length) this.schedule(allowed === undefined ? undefined : ASK_AGAIN_MS);
@@ -63,14 +71,15 @@ export class Lane {
   }
 
   private async run(job: Job): Promise<void> {
-    this.running++;
+    this.running.add(job);
     try {
       await this.controls.handle(job.record);
       job.onDone();
     } catch {
       // Its offset stays uncommitted, so it is delivered again.
     } finally {
-      this.running--;
+      this.running.delete(job);
+      if (this.carriedOver.size) this.carriedOver.delete(placeOf(job));
       this.bytesInHand -= job.record.value.length;
       this.schedule();
     }
