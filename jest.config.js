@@ -13,7 +13,7 @@ export default {
   maxWorkers: 2,
   reporters: ['default', '<rootDir>/test/support/tally.js'],
   projects: [
-    project('unit', '{apps,libs}/**/*.spec.ts'),
+    project('unit', '{apps,libs}/**/*.spec.ts', 'test/faults/**/*.spec.ts'),
     project('embedded', 'test/{e2e,adapters,cli}/**/*.spec.ts'),
     project('cluster', 'test/{e2e,adapters,cluster}/**/*.spec.ts'),
     project('k8s', 'test/k8s/**/*.spec.ts'),

@@ -6,11 +6,11 @@
 //   servers.js run --kubernetes COMMAND…    the same with a Kubernetes API server, and a broker that enforces ACLs
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { KUBERNETES_PORTS, KUBERNETES_RECIPES } from './kubernetes.js';
+import { freePorts, launch } from './launch.js';
 import { HOME, installKubernetes, installPrograms, PATH } from './programs.js';
 import { RECIPES } from './recipes.js';
 
@@ -35,35 +35,13 @@ const isRunning = ({ pid, since }) => identify(pid) === since && !isZombie(pid);
 const serversIn = (folder) =>
   existsSync(stateFile(folder)) ? JSON.parse(readFileSync(stateFile(folder), 'utf8')) : [];
 
-async function freePorts() {
-  const sockets = [...Object.keys(FIXED_PORTS), ...KUBERNETES_PORTS].map((name) => [
-    name,
-    createServer().listen(0, '127.0.0.1'),
-  ]);
-  await Promise.all(sockets.map(([, socket]) => once(socket, 'listening')));
-  const ports = Object.fromEntries(sockets.map(([name, socket]) => [name, socket.address().port]));
-  await Promise.all(sockets.map(([, socket]) => socket[Symbol.asyncDispose]()));
-  return ports;
-}
-
 async function start(folder, ports, recipes = RECIPES) {
   const servers = [];
   try {
     for (const [name, recipe] of Object.entries(recipes)) {
-      const {
-        command: [program, ...args],
-        options,
-        ...rest
-      } = recipe(folder, ports);
+      const { command, options, ...rest } = recipe(folder, ports);
       const logFile = join(folder, `${name}.log`);
-      const output = openSync(logFile, 'w');
-      const child = spawn(program, args, {
-        env: { ...process.env, PATH },
-        detached: true,
-        stdio: ['ignore', output, output],
-        ...options,
-      });
-      await once(child, 'spawn');
+      const child = await launch({ command, options }, logFile);
       child.unref();
       servers.push({ name, logFile, pid: child.pid, since: identify(child.pid), ...rest });
       writeFileSync(stateFile(folder), JSON.stringify(servers));
@@ -126,7 +104,11 @@ async function runWithServers(words) {
   }
   try {
     const variables = variablesOf(
-      await start(folder, await freePorts(), withKubernetes ? KUBERNETES_RECIPES : RECIPES),
+      await start(
+        folder,
+        await freePorts([...Object.keys(FIXED_PORTS), ...KUBERNETES_PORTS]),
+        withKubernetes ? KUBERNETES_RECIPES : RECIPES,
+      ),
     );
     if (!interrupted) child = spawn(program, args, { stdio: 'inherit', env: { ...process.env, ...variables, PATH } });
     process.exitCode = (child && (await once(child, 'exit'))[0]) ?? 1;

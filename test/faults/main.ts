@@ -1,0 +1,55 @@
+// npm run test:faults [-- short | long | soak | check FOLDER]. See docs/guarantees.md.
+import { availableParallelism, cpus } from 'node:os';
+import { join } from 'node:path';
+import { ROOT } from '../support/processes.ts';
+import { runBreakages } from './breakages.ts';
+import { chanceFrom } from './harness/chance.ts';
+import { startCluster } from './harness/cluster.ts';
+import { PROBE_ARGS } from './harness/gauges.ts';
+import { readRecord, saveRecord } from './harness/record.ts';
+import { report } from './report.ts';
+import { runOverload, runSoak } from './soak.ts';
+import { runStorm, STORMS } from './storm.ts';
+
+const [mode = 'short', folderToCheck] = process.argv.slice(2);
+const seed = process.env.SEED ?? '1';
+const chanceFor = (purpose: string) => chanceFrom(`${seed} ${purpose}`);
+
+/** Waits for the end, keeps the record and the product's warnings for a second look, and judges the record. */
+async function conclude({ reach, traffic, cameToRest }, name: string, incidents = []): Promise<boolean> {
+  await cameToRest();
+  const { record } = traffic;
+  record.incidents.push(...incidents);
+  const logs = reach.processes.flatMap((one) =>
+    [...one.logs.splice(0), ...one.printed.splice(0)].map((line) => ({ from: one.name, line })),
+  );
+  for (const { from, line } of logs)
+    if (line.level === 'error') record.incidents.push(`${from} logged an error: ${line.msg}: ${line.err?.message}`);
+  const folder = join(ROOT, '.reach', 'faults', `${name}-${seed}`);
+  saveRecord(folder, { ...record, logs });
+  console.log(`\nThe record is in ${folder}, after ${Math.round(process.uptime())} s.\n`);
+  return report(record);
+}
+
+async function storm(): Promise<boolean> {
+  const cluster = await startCluster();
+  await runStorm(cluster, chanceFor, STORMS[mode]);
+  const passed = await conclude(cluster, mode);
+  return (await runBreakages(cluster, chanceFor('breakages'))) && passed;
+}
+
+async function soak(): Promise<boolean> {
+  const cluster = await startCluster({ proxied: false, nodeArgs: PROBE_ARGS });
+  const { capacity, faults } = await runOverload(cluster, chanceFor('overload'));
+  const passed = await conclude(cluster, 'overload', faults);
+  cluster.traffic.startRecord();
+  return (await conclude(cluster, 'soak', await runSoak(cluster, chanceFor('soak'), capacity))) && passed;
+}
+
+const run = { short: storm, long: storm, soak, check: () => report(readRecord(folderToCheck)) }[mode];
+if (!run) throw new Error('Choose from short, long, soak and check FOLDER.');
+console.log(`${mode}, seed ${seed}, ${availableParallelism()} cores (${cpus()[0].model}), Node ${process.version}`);
+
+// The servers and processes are ended by handlers of `exit`.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
+process.exit((await run()) ? 0 : 1);
