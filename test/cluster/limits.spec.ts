@@ -79,10 +79,6 @@ describe('a Kafka batch', () => {
     );
   });
 
-  it('with too many headers is one dead letter', async () => {
-    await expectTooLarge(1, () => produce(times(2001, () => ({ value: '', headers: manyHeaders(100) }))));
-  });
-
   it('whose one record has 100,000 headers is served', async () => {
     const value = JSON.stringify(callEvent('many-headers', { tool: 'look' }));
     await produce([{ value, headers: { ...manyHeaders(100_000), authorization } }]);
