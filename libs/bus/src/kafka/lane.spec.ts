@@ -47,7 +47,7 @@ it('begins no more than it is allowed in a turn, and drains the whole of a backl
   const lane = new Lane({
     concurrency: 1000,
     setPaused() {},
-    handle: async () => void begun++,
+    handle: async () => begun++,
     allowance(inHand) {
       seen.push({ inHand, begun });
       return allowances.shift();
