@@ -1,4 +1,5 @@
-import { dirname, relative } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
 import { startBackend } from '../support/backend.ts';
 import { startInstallation } from '../support/installation.ts';
 import { cli, reachProcess } from '../support/processes.ts';
@@ -70,10 +71,15 @@ it('does not start on a workspace with a mistake', async () => {
   expect([code, stderr]).toEqual([1, expect.stringContaining("this is one tenant's folder")]);
 });
 
-it('starts when TMPDIR is a relative path', async () => {
+it('starts when TMPDIR is a relative path, and names one that is too long for a socket', async () => {
   await reach.restart('all', 'SIGTERM', async () => {
+    const args = ['dev', reach.workspace, '--data', reach.data, '--mock'];
+    const long = join(dirname(reach.data), 'x'.repeat(110));
+    await mkdir(long);
+    await expect(reachProcess('dev', args, { TMPDIR: long }).start()).rejects.toThrow('Set TMPDIR');
+
     const env = { TMPDIR: relative('.', dirname(reach.data)) };
-    const dev = reachProcess('dev', ['dev', reach.workspace, '--data', reach.data, '--mock'], env);
+    const dev = reachProcess('dev', args, env);
     try {
       await dev.start();
       expect((await fetch(`${dev.url}/readyz`)).status).toBe(200);

@@ -45,7 +45,12 @@ export async function startEmbeddedServer(folder: string): Promise<EmbeddedServe
   const db = await PGlite.create(data, { extensions: { vector } });
   const socketFolder = await mkdtemp(resolve(tmpdir(), 'reach-'));
   const server = new PGLiteSocketServer({ db, path: join(socketFolder, '.s.PGSQL.5432') });
-  await server.start();
+  await server.start().catch(async (cause: Error) => {
+    await rm(socketFolder, { recursive: true });
+    throw new Error(`Can't open the database's socket. Set TMPDIR to a folder with a short path. ${cause.message}`, {
+      cause,
+    });
+  });
 
   return {
     url: `postgres://postgres@${encodeURIComponent(socketFolder)}/postgres`,
