@@ -46,7 +46,7 @@ const search = async (query, as = {}, more = {}) =>
 const names = async (query, as?, more?) => (await search(query, as, more)).tools.map(({ name }) => name);
 const describeTool = (name, as = {}) => reach.call('reach.describe_tool', { name }, { as });
 const withModel = (query) => until('the model', async () => ((found) => !found.degraded && found)(await search(query)));
-const timesEmbedded = (text) => embeddings.texts().filter((sent) => sent.includes(text)).length;
+const timesEmbedded = (text) => embeddings.texts().filter((sent) => sent === text).length;
 
 test('a tool is found by meaning, with the schema that callers see and the reason', async () => {
   const { tools, match } = await withModel('parcel');
@@ -151,7 +151,7 @@ test('while the model is down, search goes on by words and says so', async () =>
     filesWith([...TOOLS, readTool('coupon.get', { description: 'Use for vouchers.' })]),
   );
   await until('the new tool', async () => (await withModel('vouchers')).tools[0]?.name === 'coupon.get');
-  expect([timesEmbedded('Use for vouchers'), timesEmbedded('where a shipment is')]).toEqual([1, 1]);
+  expect([timesEmbedded('Use for vouchers.'), timesEmbedded('where a shipment is')]).toEqual([1, 1]);
 });
 
 test('a router is not ready until its model answers, and a restart embeds no tool again', async () => {

@@ -6,10 +6,12 @@ export interface Field {
   /** Or its `termsOf`, for a caller that splits many texts a few at a time. */
   text: string | string[];
   weight: number;
+  /** The share of that weight which a term has here, if some say less than others. */
+  shareOf?: (term: string) => number;
 }
 
 const SATURATION = 1.2;
-const LENGTH_PENALTY = 0.75;
+const USUAL_LENGTH_PENALTY = 0.75;
 /** A word that is in two documents of three is not thereby a common word. */
 const SMALLEST_SAMPLE = 20;
 const FILLER_WORTH = 0.6;
@@ -22,13 +24,16 @@ export class LexicalIndex {
   /** For each term, the documents that have it, and how strongly, from 0 to 1. */
   private readonly postings = new Map<string, { documents: number[]; strengths: number[] }>();
 
-  constructor(documents: (string | Field[])[]) {
+  /** `lengthPenalty`, from 0 to 1, is how far a long field counts as wordy rather than as saying more. */
+  constructor(documents: (string | Field[])[], lengthPenalty = USUAL_LENGTH_PENALTY) {
     this.size = documents.length;
     const analysed = documents.map((document) =>
-      (typeof document === 'string' ? [{ text: document, weight: 1 }] : document).map(({ text, weight }) => ({
-        terms: typeof text === 'string' ? termsOf(text) : text,
-        weight,
-      })),
+      (typeof document === 'string' ? [{ text: document, weight: 1 }] : document).map(
+        ({ text, ...field }): Omit<Field, 'text'> & { terms: string[] } => ({
+          terms: typeof text === 'string' ? termsOf(text) : text,
+          ...field,
+        }),
+      ),
     );
     const lengths = new Map<number, { terms: number; fields: number }>();
     const lengthAt = (position: number) => getOrCreate(lengths, position, () => ({ terms: 0, fields: 0 }));
@@ -40,10 +45,10 @@ export class LexicalIndex {
     }
     analysed.forEach((fields, document) => {
       const counts = new Map<string, number>();
-      fields.forEach(({ terms, weight }, position) => {
+      fields.forEach(({ terms, weight, shareOf }, position) => {
         const usual = lengthAt(position).terms / lengthAt(position).fields;
-        const worth = weight / (1 - LENGTH_PENALTY + (LENGTH_PENALTY * terms.length) / usual);
-        for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + worth);
+        const worth = weight / (1 - lengthPenalty + (lengthPenalty * terms.length) / usual);
+        for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + worth * (shareOf?.(term) ?? 1));
       });
       if (counts.keys().some(isFiller)) this.withFillers++;
       for (const [term, count] of counts) {

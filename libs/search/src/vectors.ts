@@ -26,8 +26,13 @@ export const vectorToBytes = (vector: Vector): Buffer =>
 
 export const vectorFromBytes = (bytes: Uint8Array): Vector => new Float32Array(new Uint8Array(bytes).buffer);
 
-/** The direction that several vectors share. */
-export function centreOf(vectors: Vector[]): Vector | undefined {
+/** The direction that several vectors share. Each counts once, or by its weight. */
+export function centreOf(vectors: Vector[], weights: number[] = []): Vector | undefined {
   if (vectors.length < 2) return vectors[0];
-  return toUnitLength(vectors.reduce((sum, vector) => sum.map((value, at) => value + vector[at]!)));
+  const sum = new Float32Array(vectors[0]!.length);
+  vectors.forEach((vector, nth) => {
+    const weight = weights[nth] ?? 1;
+    for (let at = 0; at < sum.length; at++) sum[at]! += weight * vector[at]!;
+  });
+  return toUnitLength(sum);
 }

@@ -2,6 +2,7 @@ import { Domains } from '@reach/contracts';
 import * as fc from 'fast-check';
 import { partsOf } from './parts.rules.ts';
 import { ToolIndex } from './tool-index.ts';
+import { sentencesOf } from './tool-text.rules.ts';
 
 const tool = (name, description, more = {}, inputSchema = {}) => ({
   name,
@@ -89,6 +90,21 @@ it('tells examples apart by their small words, but finds nothing by those alone'
   );
   expect((await index.search('tell me your name', { limit: 1 })).candidates[0].tool.name).toBe('nyour');
   expect((await index.search('is it your turn', { limit: 1 })).candidates).toEqual([]);
+});
+
+it('counts the words of asking for less, though a catalog has them once', async () => {
+  const tools = [tool('a', 'Provides assistance.'), tool('b', 'Tracks parcels.'), tool('c', 'Books rides.')];
+  const { candidates } = await (await ToolIndex.of(tools, {})).search('assist me with my parcel', { limit: 8 });
+  expect(candidates.map((candidate) => candidate.tool.name)).toEqual(['b', 'a']);
+});
+
+it('takes a bounded number of sentences from a description, and none that says nothing', () => {
+  expect(sentencesOf('Tracks v1.2 parcels. Try it! 查询订单。申请退款')).toEqual([
+    'Tracks v1.2 parcels.',
+    '查询订单。',
+    '申请退款',
+  ]);
+  expect(sentencesOf('Books rides. '.repeat(999))).toHaveLength(8);
 });
 
 it('splits a request at its joints, into at most four parts', () => {

@@ -11,9 +11,12 @@ import {
   type VectorCache,
 } from '@reach/search';
 import type { Findable } from './findable.ts';
+import { sentencesOf } from './tool-text.rules.ts';
 
 /** The rest of a tool's closeness comes from the centre of all its texts. */
 const NEAREST_TEXT_SHARE = 0.3;
+/** In one text, an odd name or a long sentence can drown the rest. So each is embedded alone too, and they are merged. */
+const WEIGHTS = { whole: 2, sentences: 1, name: 0.5 };
 
 interface Embedded {
   /** Its name with its description, then its examples. */
@@ -33,19 +36,30 @@ export class ToolVectors {
     const profile = await embedder.profile();
     const readable = (text: string) => text.trim() !== '' && canRead(profile, text);
     const passages = tools.map(({ name, manifest: { description, examples, not_for: notFor } }) => ({
-      texts: [
-        readable(description) ? `${spellOut(name)}: ${description}` : spellOut(name),
-        ...examples.filter(readable),
-      ],
+      name: spellOut(name),
+      whole: readable(description) ? `${spellOut(name)}: ${description}` : spellOut(name),
+      sentences: sentencesOf(description).filter(readable),
+      examples: examples.filter(readable),
       notFor,
     }));
-    const all = passages.flatMap(({ texts, notFor }) => [...texts, ...notFor.filter(readable)]);
+    const all = passages.flatMap(({ name, whole, sentences, examples, notFor }) => [
+      name,
+      whole,
+      ...sentences,
+      ...examples,
+      ...notFor.filter(readable),
+    ]);
     const vectors = await embedPassages(embedder, cache, all);
-    const embedded = passages.map(({ texts, notFor }) => ({
-      texts: texts.map((text) => ({ text, vector: vectors.get(text)! })),
-      centre: centreOf(texts.map((text) => vectors.get(text)!))!,
-      notFor: notFor.map((text) => vectors.get(text)),
-    }));
+    const vectorOf = (text: string) => vectors.get(text)!;
+    const embedded = passages.map(({ name, whole, sentences, examples, notFor }) => {
+      const views = [vectorOf(whole), centreOf(sentences.map(vectorOf)) ?? vectorOf(whole), vectorOf(name)];
+      const texts = [
+        { text: whole, vector: centreOf(views, [WEIGHTS.whole, WEIGHTS.sentences, WEIGHTS.name])! },
+        ...examples.map((text) => ({ text, vector: vectorOf(text) })),
+      ];
+      const centre = centreOf(texts.map(({ vector }) => vector))!;
+      return { texts, centre, notFor: notFor.map((text) => vectors.get(text)) };
+    });
     return new ToolVectors(profile, embedded);
   }
 
