@@ -151,7 +151,7 @@ test('while the model is down, search goes on by words and says so', async () =>
     filesWith([...TOOLS, readTool('coupon.get', { description: 'Use for vouchers.' })]),
   );
   await until('the new tool', async () => (await withModel('vouchers')).tools[0]?.name === 'coupon.get');
-  expect([timesEmbedded('Use for vouchers.'), timesEmbedded('where a shipment is')]).toEqual([1, 1]);
+  expect([timesEmbedded('Use for vouchers.'), timesEmbedded('Use to see where a shipment is.')]).toEqual([1, 1]);
 });
 
 test('a router is not ready until its model answers, and a restart embeds no tool again', async () => {
@@ -168,5 +168,5 @@ test('a router is not ready until its model answers, and a restart embeds no too
   embeddings.down = false;
   await router.ready();
   expect((await withModel('parcel')).tools[0].name).toBe('order.track');
-  expect(timesEmbedded('where a shipment is')).toBe(1);
+  expect(timesEmbedded('Use to see where a shipment is.')).toBe(1);
 });
