@@ -1,5 +1,6 @@
 import { ask } from '../support/asks.ts';
 import { answer, startBackend } from '../support/backend.ts';
+import { startCollector } from '../support/collector.ts';
 import { startInstallation } from '../support/installation.ts';
 import { times, until } from '../support/waiting.ts';
 import { httpBackend, readTool, takes, tenantFiles, writeTool } from '../support/workspace.ts';
@@ -17,21 +18,21 @@ const flow = (name, category, steps, more = {}) => ({
   ...more,
 });
 
-let backend, reach;
+let backend, collector, reach;
 beforeAll(async () => {
-  backend = await startBackend();
+  [backend, collector] = await Promise.all([startBackend(), startCollector()]);
   backend.on('left', ({ url }) => ({ n: Number(url.split('=')[1]) }));
   backend.on('broken', (_hit, response) => answer(response, 404));
   backend.on('silent', (_hit, response) => void response.destroy());
   const stock = { description: 'Use to see how many of a product are in stock.', auth_scopes: ['stock'] };
-  reach = await startInstallation({
+  const files = {
     ...tenantFiles({
       backends: { main: httpBackend(backend.url) },
       quotas: { in_flight: 4 },
       roles: {
         user: { scopes: ['use', 'stock'] },
         stock: { scopes: ['stock'] },
-        boss: { scopes: ['reach.approve', 'vault'] },
+        boss: { scopes: ['reach.approve', 'reach.audit', 'vault'] },
       },
       agents: { console: { roles: ['boss'] }, storekeeper: { roles: ['stock'] } },
       tools: [
@@ -73,6 +74,10 @@ beforeAll(async () => {
         send: { tool: 'silent', on_failure: 'continue' },
         note: { tool: 'note', after: ['send'], arguments: n },
       }),
+      flow('pay_then_lose', 'write', {
+        pay: { tool: 'pay', arguments: n },
+        send: { tool: 'silent', after: ['pay'], arguments: n },
+      }),
       flow('launder', 'write', { close: { tool: 'close', agent: 'other' } }),
       flow('peek', 'read', { vault: { tool: 'vault' } }),
       flow('borrow', 'read', { vault: { tool: 'vault', agent: 'console' } }),
@@ -90,9 +95,13 @@ beforeAll(async () => {
         note: { tool: 'note', after: ['slow'], arguments: n },
       }),
     ],
-  });
+  };
+  reach = await startInstallation(files, { env: collector.env });
 });
-afterAll(() => Promise.all([reach?.stop(), backend.close()]));
+afterAll(async () => {
+  await reach?.stop();
+  await Promise.all([backend.close(), collector.close()]);
+});
 
 const count = (route, n) => backend.hits(route).filter(({ body }) => body.n === n).length;
 const decide = (id, decision) => reach.http('POST', `/v1/approvals/${id}`, { as: BOSS, body: { decision } });
@@ -153,6 +162,40 @@ it('is unknown when a step is, and is resolved with it', async () => {
   expect(await reach.resolution(result.request_id)).toMatchObject({ status: 'succeeded', by: 'operator' });
 });
 
+describe('a flow that is sent again with neither id nor key', () => {
+  it('joins the first while that is open, and is a new one afterwards', async () => {
+    const send = (waitSeconds?) => reach.post({ tool: 'long', arguments: { n: 41 } }, {}, waitSeconds);
+    const release = backend.hold('slow');
+    const { request_id } = (await send(0)).body;
+    await until('the first step', () => count('pay', 41));
+    const resent = await send(0);
+    expect([resent.body.request_id, resent.headers.get('location')]).toEqual([
+      request_id,
+      `/v1/requests/${request_id}`,
+    ]);
+
+    const message = { role: 'assistant', content: [{ type: 'tool_use', id: 't1', name: 'long', input: { n: 41 } }] };
+    const { body } = await reach.http('POST', '/v1/tool-calls', {
+      body: { format: 'anthropic', message },
+      headers: { prefer: 'wait=0' },
+    });
+    expect(body.results).toMatchObject([{ request_id, status: 'running' }]);
+    release();
+    expect((await reach.result(request_id)).status).toBe('succeeded');
+    expect(count('pay', 41)).toBe(1);
+
+    expect((await send()).body).toMatchObject({ status: 'succeeded', replayed: false });
+    expect(count('pay', 41)).toBe(2);
+  });
+
+  it('repeats no finished step after the first has ended unknown', async () => {
+    const send = async () => (await reach.post({ tool: 'pay_then_lose', arguments: { n: 42 } })).body;
+    const { request_id } = await send();
+    expect(await send()).toMatchObject({ request_id, status: 'unknown', replayed: true });
+    expect(count('pay', 42)).toBe(1);
+  });
+});
+
 it('checks its own scopes and arguments, and lends a step no scope', async () => {
   expect((await reach.call('diamond', { n: 1 }, { as: { agent: 'storekeeper' } })).error.type).toBe('forbidden');
   expect((await reach.call('diamond', { n: 'one' })).error.type).toBe('invalid_arguments');
@@ -186,6 +229,16 @@ it('ends with a denial or a cancellation of its step', async () => {
   expect((await reach.result(withdrawn.request_id)).status).toBe('cancelled');
   expect(backend.hits('payout')).toEqual([]);
 });
+
+it.each(['/v1/runs', '/v1/routes', '/v1/routes/suggestions'])(
+  "continues the caller's trace in GET %s",
+  async (path) => {
+    const [traceId, parentSpanId] = [crypto.randomUUID().replaceAll('-', ''), '00f067aa0ba902b7'];
+    await reach.http('GET', path, { as: BOSS, headers: { traceparent: `00-${traceId}-${parentSpanId}-01` } });
+    const span = await until('its span', () => collector.spansOf(traceId).find(({ name }) => name === `GET ${path}`));
+    expect(span).toMatchObject({ parentSpanId });
+  },
+);
 
 it('survives kill -9 between steps and while it waits for approval, and writes nothing twice', async () => {
   const { status, body: waiting } = await reach.post({ tool: 'nested', arguments: { n: 11 } });

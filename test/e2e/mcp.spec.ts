@@ -29,7 +29,7 @@ const clients = [];
 beforeAll(async () => {
   backend = await startBackend();
   const tools = [
-    ...['slow', 'late', 'reserve', 'pay', 'lost'].map((name) => writeTool(name)),
+    ...['slow', 'late', 'left', 'reserve', 'pay', 'lost'].map((name) => writeTool(name)),
     ...['chart', 'big', 'long'].map((name) => readTool(name)),
     readTool('secret', { auth_scopes: ['reach.approve'] }),
   ];
@@ -184,6 +184,33 @@ describe('a write that has ended since it was answered as pending', () => {
     expect(backend.hits('refund.create')).toHaveLength(before + 1);
   });
 });
+
+it.each(Object.entries(REVISIONS))(
+  'replays a write that a client of %s gave up on before its answer',
+  async (revision, mode) => {
+    const { client, call } = await connect({ mode });
+    const write = { name: 'left', arguments: { revision }, _meta: { 'agent-reach/session': revision } };
+    const hits = () => backend.hits('left').filter(({ body }) => body.revision === revision);
+    const release = backend.hold('left');
+    const patience = new AbortController();
+    const first = client.callTool(write, { signal: patience.signal }).catch(() => {});
+    await until('the write', () => hits().length);
+    patience.abort();
+    await first;
+    // A round trip through every service, which the news of the client's leaving began before.
+    await call('order_get', { id: 1 });
+    release();
+    await until('its end', async () => {
+      const { body } = await reach.http('GET', '/v1/audit?tool=left&status=succeeded', { as: { operator: true } });
+      return JSON.stringify(body).includes(revision);
+    });
+    expect((await call('left', write.arguments, write._meta)).structuredContent).toMatchObject({
+      status: 'succeeded',
+      replayed: true,
+    });
+    expect(hits()).toHaveLength(1);
+  },
+);
 
 it('repeats no step of a flow that is sent again, until its result has been fetched', async () => {
   const { call } = await connect();

@@ -1,4 +1,4 @@
-import { Controller, Get, Query } from '@nestjs/common';
+import { Controller, Get, Query, Req } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import {
   AUDIT_SCOPE,
@@ -10,7 +10,8 @@ import {
   RunsQuery,
   SuggestRoutes,
 } from '@reach/contracts';
-import { Trace } from '@reach/telemetry';
+import type { FastifyRequest } from 'fastify';
+import { traced } from '../access/routes.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 
 /** The tenant's runs, and the routes that people have judged. */
@@ -20,21 +21,25 @@ export class RunRecordsController {
   constructor(private readonly bus: Bus) {}
 
   @Get('runs')
-  runs(@CurrentCaller() { tenant }: Caller, @Query() query: unknown): Promise<object> {
-    return this.ask(ListRuns, { tenant, ...parseInput(RunsQuery, query) });
+  runs(@CurrentCaller() { tenant }: Caller, @Query() query: unknown, @Req() request: FastifyRequest): Promise<object> {
+    return this.ask(request, ListRuns, { tenant, ...parseInput(RunsQuery, query) });
   }
 
   @Get('routes')
-  routes(@CurrentCaller() { tenant }: Caller, @Query() query: unknown): Promise<object> {
-    return this.ask(ListRoutes, { tenant, ...parseInput(RunsQuery, query) });
+  routes(
+    @CurrentCaller() { tenant }: Caller,
+    @Query() query: unknown,
+    @Req() request: FastifyRequest,
+  ): Promise<object> {
+    return this.ask(request, ListRoutes, { tenant, ...parseInput(RunsQuery, query) });
   }
 
   @Get('routes/suggestions')
-  suggestions(@CurrentCaller() { tenant }: Caller): Promise<object> {
-    return this.ask(SuggestRoutes, { tenant });
+  suggestions(@CurrentCaller() { tenant }: Caller, @Req() request: FastifyRequest): Promise<object> {
+    return this.ask(request, SuggestRoutes, { tenant });
   }
 
-  private ask<Data, Answer>(question: Question<Data, Answer>, data: Data): Promise<Answer> {
-    return Trace.start(question.pattern, undefined, 'server').around((trace) => this.bus.ask(question, data, trace));
+  private ask<Data, Answer>(request: FastifyRequest, question: Question<Data, Answer>, data: Data): Promise<Answer> {
+    return traced(request, (trace) => this.bus.ask(question, data, trace));
   }
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Bus } from '@reach/bus';
 import { GET_RESULT, portableAlias } from '@reach/catalog';
 import {
   acceptCall,
@@ -8,16 +9,17 @@ import {
   HttpCall,
   Identifier,
   isObject,
-  isPending,
+  MarkUnseen,
   MCP_WAIT_MS,
   parseInput,
   parseStored,
   Problem,
-  RouteCall,
 } from '@reach/contracts';
+import { Lifecycle } from '@reach/runtime';
 import type { Trace } from '@reach/telemetry';
+import { OpenFlows } from '../requests/open-flows.ts';
 import { RequestDesk } from '../requests/request-desk.ts';
-import { OpenFlows } from './open-flows.ts';
+import { Departures } from './departures.ts';
 
 /** What a look-up keeps of the wait for its own way through the services. */
 const LOOK_UP_MS = 750;
@@ -35,6 +37,8 @@ export interface Exchange {
   /** From the header `reach-session`, for clients that can't set `_meta`. */
   session?: string;
   traceparent?: string;
+  /** Resolves when the response has ended or its connection has closed. */
+  closed: Promise<unknown>;
 }
 
 const awaitedBy = ({ tool, arguments: args }: CallRequest): string | undefined =>
@@ -48,10 +52,18 @@ export class McpCalls {
   constructor(
     private readonly desk: RequestDesk,
     private readonly flows: OpenFlows,
+    private readonly departures: Departures,
+    private readonly bus: Bus,
+    private readonly lifecycle: Lifecycle,
   ) {}
 
   /** The JSON-RPC id is no request id: a client that sends a call again gives it a new one. */
-  async answer({ name, arguments: args, _meta = {} }: McpCall, exchange: Exchange, trace: Trace): Promise<Answer> {
+  async answer(
+    { name, arguments: args, _meta = {} }: McpCall,
+    rpcId: string | number,
+    exchange: Exchange,
+    trace: Trace,
+  ): Promise<Answer> {
     const data = parseInput(HttpCall, {
       tool: name,
       arguments: args,
@@ -70,11 +82,21 @@ export class McpCalls {
         if (!(error instanceof Problem)) throw error;
       });
     }
-    const flowId = await this.flows.idFor(request);
-    const submission = { event: RouteCall, request: { ...request, id: flowId ?? request.id } };
-    const answer = parseStored<Answer>((await this.desk.submit(submission, leftMs(), trace)).body);
-    if (awaited || flowId === request.id) await this.flows.noteSeen(answer);
-    const isResend = submission.request.id !== request.id;
-    return isResend && !isPending(answer) ? { ...answer, replayed: true } : answer;
+    let isGone = false;
+    const noteGone = () => {
+      isGone = true;
+      if (origin.withoutId) this.markUnseen(request, trace);
+    };
+    const submitted = this.flows.submit(request, leftMs(), trace);
+    const { body, flowId } = await this.departures.during(exchange, rpcId, submitted, noteGone);
+    const answer = parseStored<Answer>(body);
+    // Again, because the write may not have reached the ledger when its client left.
+    if (isGone) noteGone();
+    else if (awaited || flowId === request.id) await this.flows.noteSeen(answer);
+    return answer;
+  }
+
+  private markUnseen({ caller, id }: CallRequest, trace: Trace): void {
+    this.lifecycle.spawn('marking a write as unseen', this.bus.ask(MarkUnseen, { caller, id }, trace));
   }
 }

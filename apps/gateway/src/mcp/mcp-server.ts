@@ -65,7 +65,7 @@ function serverFor(exchange: Exchange, listings: Listings, calls: McpCalls): Ser
 
   server.setRequestHandler('tools/call', ({ params }, context) =>
     traced('tools/call', context, async (trace) => {
-      const answer = await calls.answer(params, exchange, trace).finally(reportProgress(context));
+      const answer = await calls.answer(params, context.mcpReq.id, exchange, trace).finally(reportProgress(context));
       // A wrong name inside the wrapper is a wrong argument, which the model should read.
       if (!isPending(answer) && answer.error?.type === 'unknown_tool' && params.name !== CALL_TOOL) {
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, answer.error.message);

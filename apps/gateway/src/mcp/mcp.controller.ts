@@ -7,6 +7,7 @@ import { jsonBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
 import { Listings } from '../tools/listings.ts';
 import { tenantIn } from './addresses.ts';
+import { Departures } from './departures.ts';
 import { type Exchange, McpCalls } from './mcp-calls.ts';
 import { OriginGuard, SignInFilter } from './mcp.guards.ts';
 
@@ -26,6 +27,7 @@ export class McpController {
   constructor(
     private readonly listings: Listings,
     private readonly calls: McpCalls,
+    private readonly departures: Departures,
     private readonly lifecycle: Lifecycle,
   ) {}
 
@@ -41,7 +43,7 @@ export class McpController {
         this.lifecycle.onStop(() => reply.raw.destroy()),
       );
     }
-    void reply.send(await this.respond(caller, request));
+    void reply.send(await this.respond(caller, request, reply));
   }
 
   /** Clients of the 2025 revisions try to open a stream, and take this status to mean that there is none. */
@@ -50,9 +52,10 @@ export class McpController {
     void reply.header('allow', 'POST').send(rpcError(405, SERVER_ERROR, 'Use POST.'));
   }
 
-  private async respond(caller: Caller, request: FastifyRequest): Promise<Response> {
+  private async respond(caller: Caller, request: FastifyRequest, reply: FastifyReply): Promise<Response> {
     const { traceparent, 'reach-session': session } = request.headers as Record<string, string | undefined>;
-    const exchange: Exchange = { caller, receivedAt: Date.now(), session, traceparent };
+    const closed = new Promise((resolve) => reply.raw.once('close', resolve));
+    const exchange: Exchange = { caller, receivedAt: Date.now(), session, traceparent, closed };
     let parsedBody: Json;
     try {
       parsedBody = jsonBody(request);
@@ -60,6 +63,7 @@ export class McpController {
       if (!(error instanceof Problem)) throw error;
       return rpcError(PROBLEM_STATUS[error.reason], PARSE_ERROR, error.message);
     }
+    this.departures.overhear(parsedBody, exchange);
     this.handler ??= import('./mcp-server.ts').then(({ createHandler }) => createHandler(this.listings, this.calls));
     const headers = Object.entries(request.headers).flatMap(([name, value]): [string, string][] =>
       value === undefined ? [] : [[name, value.toString()]],

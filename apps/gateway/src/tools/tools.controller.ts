@@ -6,7 +6,6 @@ import {
   parseInput,
   parseStored,
   requestIdOf,
-  RouteCall,
   stringifyJson,
   ToolCallsBody,
   toolCallsIn,
@@ -17,6 +16,7 @@ import type { FastifyRequest } from 'fastify';
 import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
+import { OpenFlows } from '../requests/open-flows.ts';
 import { DEFAULT_WAIT_S, waitMsOf } from '../requests/reply.ts';
 import { RequestDesk } from '../requests/request-desk.ts';
 import { Listings } from './listings.ts';
@@ -28,6 +28,7 @@ export class ToolsController {
   constructor(
     private readonly listings: Listings,
     private readonly desk: RequestDesk,
+    private readonly flows: OpenFlows,
   ) {}
 
   @Get('tools')
@@ -51,7 +52,7 @@ export class ToolsController {
         toolCallsIn(format, message).map(async (call, index) => {
           const data = { tool: call.name, arguments: call.arguments, session };
           const accepted = acceptCall(requestIdOf(turn, call, index), data, caller, this.desk.originOf(trace, !id));
-          const { body } = await this.desk.submit({ event: RouteCall, request: accepted }, waitMs, trace);
+          const { body } = await this.flows.submit(accepted, waitMs, trace);
           return { call, answer: parseStored<Answer>(body) };
         }),
       );

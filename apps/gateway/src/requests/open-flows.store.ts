@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { TOPIC_RETENTION_DAYS } from '@reach/contracts';
+import { type Origin, TOPIC_RETENTION_DAYS } from '@reach/contracts';
 import { Database, deleteSome, migration, type Schema } from '@reach/database';
 
 export const openFlowsSchema: Schema = {
@@ -9,26 +9,31 @@ export const openFlowsSchema: Schema = {
       'OpenFlows',
       1798848001700,
       `CREATE TABLE gateway.open_flows (
-         id text COLLATE "C" PRIMARY KEY, request_id text COLLATE "C" NOT NULL UNIQUE,
+         id text COLLATE "C" PRIMARY KEY, request_id text COLLATE "C" NOT NULL UNIQUE, via text NOT NULL,
          created_at timestamptz NOT NULL DEFAULT now());
        CREATE INDEX open_flows_by_time ON gateway.open_flows (created_at)`,
     ),
   ],
 };
 
-/** The request ids of flows whose MCP client has not been given the result yet. */
+interface OpenFlow {
+  id: string;
+  via: Origin['via'];
+}
+
+/** The latest request for each flow that was called with neither id nor key. */
 @Injectable()
 export class OpenFlowsStore {
   constructor(private readonly database: Database) {}
 
-  /** The id that the key has: this one, unless it had one already. */
-  async take(key: string, requestId: string): Promise<string> {
-    const [row] = await this.database.query<{ request_id: string }>(
-      `INSERT INTO gateway.open_flows (id, request_id) VALUES ($1, $2)
-       ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING request_id`,
-      [key, requestId],
+  /** The request that the key has: this one, unless it had one already. */
+  async take(key: string, flow: OpenFlow): Promise<OpenFlow> {
+    const [row] = await this.database.query<OpenFlow>(
+      `INSERT INTO gateway.open_flows (id, request_id, via) VALUES ($1, $2, $3)
+       ON CONFLICT (id) DO UPDATE SET id = excluded.id RETURNING request_id AS id, via`,
+      [key, flow.id, flow.via],
     );
-    return row?.request_id ?? requestId;
+    return row ?? flow;
   }
 
   async delete(requestId: string): Promise<void> {
