@@ -33,7 +33,9 @@ export class Departures {
       if (!listeners?.size) this.listeners.delete(key);
       return wasListening;
     };
-    const leave = (): void => void (stopListening() && onGone());
+    const leave = (): void => {
+      if (stopListening()) onGone();
+    };
     getOrCreate(this.listeners, key, () => new Set()).add(leave);
     void exchange.closed.then(leave);
     try {
