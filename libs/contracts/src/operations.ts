@@ -34,6 +34,9 @@ export const TaskCallback = internalEvent<{ key: string; body: Json }>('executor
 /** Withdraws a call that has not been sent, one that awaits approval too. `status` is absent if it is another user's. */
 export const WithdrawCall = question<{ caller: Caller; id: string }, { status?: string }>('executor', 'withdraw-call');
 
+/** The MCP client gave up on this call, so a resend gets its outcome though it ends in time. */
+export const MarkUnseen = question<{ caller: Caller; id: string }, void>('executor', 'mark-unseen');
+
 export const RevocationBody = z
   .strictObject({
     token: z.string().max(8192).optional().describe('This token'),

@@ -11,6 +11,7 @@ import {
   type GrantedCall,
   type Json,
   type JsonObject,
+  MarkUnseen,
   type Outcome,
   parseStored,
   reachError,
@@ -57,7 +58,7 @@ export class RequestToolsHandler {
     const state = await this.lifecycle.persist(() => this.states.find(requestKey({ caller, id })));
     if (!isOwnState(state, caller)) return NOT_FOUND;
     const { event, resolution } = state;
-    if (state.settled) await this.ledger.markSeen(requestKey({ caller, id }));
+    if (state.settled) await this.ledger.setUnseen(requestKey({ caller, id }), false);
     return succeeded({
       ...(event ? dataOf(event) : { request_id: id, status: 'running' }),
       ...(resolution && { resolution: dataOf(resolution) }),
@@ -69,6 +70,11 @@ export class RequestToolsHandler {
     const id = args.request_id as string;
     const { status } = await this.withdraw({ caller, id }, trace);
     return status ? succeeded({ request_id: id, cancelled: status === 'cancelled', status }) : NOT_FOUND;
+  }
+
+  @On(MarkUnseen)
+  markUnseen(request: EventData<typeof MarkUnseen>): Promise<void> {
+    return this.ledger.setUnseen(requestKey(request), true);
   }
 
   @On(ReserveId)

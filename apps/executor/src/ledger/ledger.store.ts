@@ -128,7 +128,7 @@ export const LEDGER_STATEMENTS = {
     UPDATE executor.ledger SET state = given.state, epoch = given.epoch, status = given.status,
       replayed = given.replayed::boolean, published = given.published::boolean, event = given.event, outcome = given.outcome,
       attempts = coalesce(given.attempts, ledger.attempts), task = given.task, strike = given.strike, lock = NULL,
-      key = CASE WHEN given.keeps_key::boolean THEN key END, unseen = given.unseen::boolean,
+      key = CASE WHEN given.keeps_key::boolean THEN key END, unseen = ledger.unseen OR given.unseen::boolean,
       due_at = ${dueAt('given')}, settled_at = ${SETTLED_AT}
     FROM ${CHANGES.table}
     WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ${IS_OPEN}
@@ -239,8 +239,8 @@ export class LedgerStore {
     );
   }
 
-  async markSeen(id: string): Promise<void> {
-    await this.query('UPDATE executor.ledger SET unseen = false WHERE id = $1 AND unseen', [id]);
+  async setUnseen(id: string, unseen: boolean): Promise<void> {
+    await this.query('UPDATE executor.ledger SET unseen = $2 WHERE id = $1 AND unseen <> $2', [id, unseen]);
   }
 
   async freeKey(id: string): Promise<void> {

@@ -151,11 +151,11 @@ export class Ledger {
     return call && 'hold' in call ? (call as HeldCall) : undefined;
   }
 
-  /** Its caller has the result now, which is also that of the call that it joined. */
-  async markSeen(id: string): Promise<void> {
+  /** Whether its caller lacks the result, which is also that of the call that it joined. */
+  async setUnseen(id: string, unseen: boolean): Promise<void> {
     const text = (await this.store.callOf(id))?.task;
     const task = text ? parseStored<Task>(text) : undefined;
-    await this.store.markSeen(task && 'joins' in task ? task.joins : id);
+    await this.store.setUnseen(task && 'joins' in task ? task.joins : id, unseen);
   }
 
   report(id: string, report: Report): Promise<void> {
