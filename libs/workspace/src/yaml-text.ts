@@ -1,7 +1,8 @@
 import { type Json, MIB } from '@reach/contracts';
 import { CORE_SCHEMA, dump, DUMP_SCHEMA, intCoreTag, loadAll, mergeTag, YAMLException } from 'js-yaml';
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments } from 'yaml';
+import { LineCounter, parseAllDocuments } from 'yaml';
 import type { Path } from './finding.ts';
+import { type Outline, outlineOfTree, outlinesOfText } from './yaml-outline.ts';
 
 const MAX_ALIASES = 100_000;
 /** The values that aliases may add. */
@@ -72,18 +73,18 @@ function refuseEndless(root: Json, limit: number): void {
 }
 
 /**
- * The documents in YAML or JSON text. `js-yaml` reads them, three times as fast as `yaml`. That one's tree gives lines,
- * and reads what people write but the specification forbids: a closing bracket at its key's indentation.
+ * The documents in YAML or JSON text. `js-yaml` reads them, three times as fast as `yaml`. That one reads what people
+ * write but the specification forbids: a closing bracket at its key's indentation.
  */
 export class YamlText {
   readonly values: Json[];
-  private tree?: ReturnType<typeof parseAllDocuments>;
-  private readonly lines = new LineCounter();
+  private outlines?: Outline[];
+  private lines?: LineCounter;
 
   /** Throws YamlError. With `lastKeyWins`, a key may be repeated. */
   constructor(
     private readonly text: string,
-    private readonly lastKeyWins = false,
+    lastKeyWins = false,
   ) {
     refuseJsonComments(text);
     try {
@@ -91,38 +92,40 @@ export class YamlText {
     } catch (error) {
       if (text.length > MAX_TREE_LENGTH && error instanceof YAMLException)
         throw explain(text, (error.mark?.line ?? 0) + 1, error.reason);
-      this.values = this.readTree();
+      this.values = this.readTree(lastKeyWins);
     }
     refuseEndless(this.values, text.length + MAX_EXPANSION);
   }
 
   /** The line of the deepest part of the path that a document has. */
   lineOf(index: number, path: Path): number {
-    const document = this.documents[index];
-    let node: unknown = document?.contents;
-    let offset = document?.contents?.range?.[0] ?? 0;
+    let outline = (this.outlines ??= outlinesOfText(this.text))[index];
+    let offset = outline?.offset ?? 0;
     for (const step of path) {
-      if (document && isAlias(node)) node = node.resolve(document);
-      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
-      const marker = isSeq(node) ? node.items[Number(step)] : pair?.key;
-      if (!isNode(marker)) break;
-      offset = marker.range?.[0] ?? offset;
-      node = pair ? pair.value : marker;
+      outline = outline?.part(String(step));
+      offset = outline?.offset ?? offset;
+    }
+    return this.lineAt(offset);
+  }
+
+  private lineAt(offset: number): number {
+    if (!this.lines) {
+      this.lines = new LineCounter();
+      this.lines.addNewLine(0);
+      for (const { index } of this.text.matchAll(/\n/g)) this.lines.addNewLine(index + 1);
     }
     return this.lines.linePos(offset).line;
   }
 
-  private get documents() {
-    const options = { prettyErrors: false, merge: true, intAsBigInt: true, uniqueKeys: !this.lastKeyWins };
-    return (this.tree ??= parseAllDocuments(this.text, { ...options, lineCounter: this.lines }));
-  }
-
-  private readTree(): Json[] {
+  private readTree(lastKeyWins: boolean): Json[] {
+    const options = { prettyErrors: false, merge: true, intAsBigInt: true, uniqueKeys: !lastKeyWins };
+    const documents = parseAllDocuments(this.text, options);
     // Later syntax errors are mostly echoes of the first.
-    const [fault] = this.documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
-    if (fault) throw explain(this.text, this.lines.linePos(fault.pos[0]).line, fault.message);
+    const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
+    if (fault) throw explain(this.text, this.lineAt(fault.pos[0]), fault.message);
+    this.outlines = documents.map((document) => outlineOfTree(document));
     try {
-      return this.documents.map((one) => one.toJS({ reviver: keepDigits, maxAliasCount: MAX_ALIASES }) as Json);
+      return documents.map((one) => one.toJS({ reviver: keepDigits, maxAliasCount: MAX_ALIASES }) as Json);
     } catch (error) {
       throw new YamlError(1, (error as Error).message);
     }
