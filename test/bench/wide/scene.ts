@@ -88,7 +88,7 @@ export async function startScene(stack: AsyncDisposableStack, size) {
     cluster: true,
     layout: ['all'],
     env: { REACH_KAFKA_PARTITIONS: '1' },
-    processOptions: { keepLogs: false, nodeArgs: process.env.BENCH_NODE_ARGS?.split(' ') },
+    processOptions: { keepLogs: false, readyWithinMs: 600_000, nodeArgs: process.env.BENCH_NODE_ARGS?.split(' ') },
   });
   stack.defer(async () => {
     if (process.env.BENCH_NODE_ARGS) await reach.processes[0].kill('SIGTERM');
