@@ -28,7 +28,12 @@ export function exec(command: string, args: string[], { input, env = {}, ...opti
 export const cli = (args: string[], options = {}) => exec(process.execPath, [REACH, ...args], options);
 
 /** A `reach dev` or `reach serve` that can be killed and started again. */
-export function reachProcess(name: string, args: string[], env = {}, { keepLogs = true, nodeArgs = [] } = {}) {
+export function reachProcess(
+  name: string,
+  args: string[],
+  env = {},
+  { keepLogs = true, nodeArgs = [], readyWithinMs } = {},
+) {
   let child;
   const self = {
     name,
@@ -58,7 +63,7 @@ export function reachProcess(name: string, args: string[], env = {}, { keepLogs 
       if (!url) throw new Error(`${name} exited:\n${self.printed.join('\n')}`);
       self.url = url;
     },
-    ready: () => until(`${name} to be ready`, async () => (await fetch(`${self.url}/readyz`)).ok),
+    ready: () => until(`${name} to be ready`, async () => (await fetch(`${self.url}/readyz`)).ok, readyWithinMs),
     signal: (signal: string) => child.kill(signal),
     /** Resolves with the exit code. */
     async kill(signal = 'SIGKILL') {
