@@ -1,5 +1,5 @@
 import { Problem, type ProblemReason, type ServiceName } from '@reach/contracts';
-import { Unavailable } from '@reach/runtime';
+import { BusyMap, Unavailable } from '@reach/runtime';
 
 /** What travels with a question over Kafka. */
 export interface Asking {
@@ -32,7 +32,7 @@ export async function within<T>(timeoutMs: number, service: ServiceName, answer:
 
 /** The questions that this process has put to other processes. */
 export class OpenQuestions {
-  private readonly waiting = new Map<string, (reply: Reply) => void>();
+  private readonly waiting = new BusyMap<string, (reply: Reply) => void>();
 
   async ask(service: ServiceName, timeoutMs: number, send: (asking: Asking) => Promise<void>): Promise<unknown> {
     const id = crypto.randomUUID();

@@ -1,4 +1,5 @@
 export * from './batcher.ts';
+export * from './busy-map.ts';
 export * from './failures.ts';
 export * from './lifecycle.ts';
 export * from './memo.ts';

@@ -1,5 +1,6 @@
 import { log } from '@reach/telemetry';
 import { setTimeout as delay } from 'node:timers/promises';
+import { BusySet } from './busy-map.ts';
 import { Interrupted, isTransient, Unavailable } from './failures.ts';
 
 const PERSIST_AFTER_STOP_MS = 10_000;
@@ -8,8 +9,8 @@ const RETRY_MS = { first: 50, most: 2000 };
 /** Lets a process stop in order: waits are interrupted, and work that has begun is finished. */
 export class Lifecycle {
   private stoppedAt?: number;
-  private readonly stopListeners = new Set<() => void>();
-  private readonly background = new Set<Promise<void>>();
+  private readonly stopListeners = new BusySet<() => void>();
+  private readonly background = new BusySet<Promise<void>>();
 
   get stopping(): boolean {
     return this.stoppedAt !== undefined;
@@ -17,8 +18,7 @@ export class Lifecycle {
 
   stop(): void {
     this.stoppedAt ??= Date.now();
-    for (const listener of this.stopListeners) listener();
-    this.stopListeners.clear();
+    for (let listener; (listener = this.stopListeners.first()); listener()) this.stopListeners.delete(listener);
   }
 
   /** Returns the function that removes the listener. */
@@ -57,7 +57,7 @@ export class Lifecycle {
 
   /** Work that nobody awaits. A stop waits for it, and its failure is logged. */
   spawn(name: string, work: Promise<unknown>): void {
-    const forget = () => void this.background.delete(tracked);
+    const forget = () => this.background.delete(tracked);
     const tracked: Promise<void> = work.then(forget, (err: unknown) => {
       forget();
       // An outage is logged once, by the adapter that met it.
@@ -84,6 +84,6 @@ export class Lifecycle {
   }
 
   async drained(): Promise<void> {
-    while (this.background.size) await Promise.all(this.background);
+    while (this.background.size) await Promise.all(this.background.items());
   }
 }

@@ -1,3 +1,4 @@
+import { BusySet } from './busy-map.ts';
 import { Interrupted } from './failures.ts';
 import type { Lifecycle } from './lifecycle.ts';
 
@@ -9,7 +10,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 /** A limit on work in flight, with a first-come, first-served queue. */
 export class Slots {
   private taken = 0;
-  private readonly queue = new Set<() => void>();
+  private readonly queue = new BusySet<() => void>();
 
   constructor(
     public size: number,
@@ -49,10 +50,7 @@ export class Slots {
       if (!held) return;
       held = false;
       this.taken--;
-      for (const admit of this.queue) {
-        if (this.taken >= this.size) break;
-        admit();
-      }
+      while (this.queue.size && this.taken < this.size) this.queue.first()?.();
     };
   }
 }

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { BusyMap, getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
 
 /** Lines up this process's writes to one resource, so that only the first of them competes for its lock. */
 @Injectable()
 export class ResourceQueues {
-  private readonly queues = new Map<string, Slots>();
+  private readonly queues = new BusyMap<string, Slots>();
 
   constructor(private readonly lifecycle: Lifecycle) {}
 

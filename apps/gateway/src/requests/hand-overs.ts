@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import { idConflict, MINUTE_MS, parseStored, requestKey } from '@reach/contracts';
 import { Database, pollDueRows } from '@reach/database';
-import { Lifecycle } from '@reach/runtime';
+import { BusyMap, Lifecycle } from '@reach/runtime';
 import { Trace } from '@reach/telemetry';
 import { DUE_SUBMISSIONS, PendingStore, type Submission } from './pending.store.ts';
 
@@ -15,7 +15,7 @@ export interface HandOver {
 /** Gets requests to the router, and again after a crash if their caller was told 202. */
 @Injectable()
 export class HandOvers implements OnApplicationBootstrap {
-  private readonly inFlight = new Map<string, HandOver>();
+  private readonly inFlight = new BusyMap<string, HandOver>();
 
   constructor(
     private readonly bus: Bus,

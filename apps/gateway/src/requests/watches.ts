@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { RequestSignal } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { getOrCreate, Lifecycle } from '@reach/runtime';
+import { BusyMap, getOrCreate, Lifecycle } from '@reach/runtime';
 
 const LOOK_EVERY_MS = { withSignals: 1000, without: 100 };
 
@@ -35,14 +35,14 @@ export class Watch {
 @Injectable()
 export class Watches {
   readonly channel = `gateway-${crypto.randomUUID()}`;
-  private readonly byKey = new Map<string, Set<Watch>>();
+  private readonly byKey = new BusyMap<string, Set<Watch>>();
 
   constructor(
     private readonly signals: Signals,
     lifecycle: Lifecycle,
   ) {
     signals.listen<RequestSignal>(this.channel, (signal) => this.tell(signal));
-    lifecycle.onStop(() => this.byKey.forEach((_, key) => this.tell({ key })));
+    lifecycle.onStop(() => this.byKey.entries().forEach(([key]) => this.tell({ key })));
   }
 
   async during<T>(key: string, work: (watch: Watch) => Promise<T>): Promise<T> {

@@ -10,7 +10,7 @@ import {
   type RoutedCall,
 } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { BusyMap, getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
 
 /** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
 const BACKEND_SHARE = 0.75;
@@ -25,8 +25,8 @@ const LOST_SIGNAL_MS = 30_000;
 @Injectable()
 export class Pacer {
   private readonly channel = `pacer-${crypto.randomUUID()}`;
-  private readonly slots = new Map<string, Slots>();
-  private readonly elsewhere = new Map<string, { since: number; release: Release }>();
+  private readonly slots = new BusyMap<string, Slots>();
+  private readonly elsewhere = new BusyMap<string, { since: number; release: Release }>();
   /** If so, a call has ended by the time that it has been sent on. */
   private readonly endsInProcess: boolean;
 
@@ -40,7 +40,7 @@ export class Pacer {
     signals.listen<RequestSignal>(this.channel, ({ key }) => this.free(key));
     lifecycle.every('freeing lost slots', 1000, async () => {
       const cutoff = signals.connected ? Date.now() - LOST_SIGNAL_MS : Infinity;
-      for (const [key, { since }] of this.elsewhere) if (since < cutoff) this.free(key);
+      for (const [key, { since }] of this.elsewhere.entries()) if (since < cutoff) this.free(key);
     });
   }
 

@@ -1,4 +1,5 @@
 import { MIB } from '@reach/contracts';
+import { BusySet } from '@reach/runtime';
 import type { IncomingRecord } from '../broker.ts';
 
 export interface Job {
@@ -24,7 +25,7 @@ const placeOf = ({ record }: Job): string => `${record.partition}/${record.offse
 /** One topic's records between the fetch and their end. When too many are in hand, only this topic is paused. */
 export class Lane {
   private waiting: Job[] = [];
-  private readonly running = new Set<Job>();
+  private readonly running = new BusySet<Job>();
   /** The running jobs that began before a rebalance, by their place. */
   private readonly carriedOver = new Map<string, Job>();
   private bytesInHand = 0;
@@ -46,7 +47,7 @@ export class Lane {
   dropWaiting(): void {
     for (const { record } of this.waiting) this.bytesInHand -= record.value.length;
     this.waiting = [];
-    for (const job of this.running) this.carriedOver.set(placeOf(job), job);
+    for (const job of this.running.items()) this.carriedOver.set(placeOf(job), job);
     this.paused = false;
     this.controls.setPaused(false);
   }

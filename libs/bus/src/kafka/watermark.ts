@@ -1,7 +1,9 @@
+import { BusySet } from '@reach/runtime';
+
 /** Tracks one partition's records, which finish in any order, and knows the offset below which all have. */
 export class Watermark {
-  // A Set keeps the order of insertion, which is the order of offsets.
-  private readonly unfinished = new Set<number>();
+  // It keeps the order of insertion, which is the order of offsets.
+  private readonly unfinished = new BusySet<number>();
   private next?: number;
 
   /** Whether this offset comes after all that were begun. One that doesn't means that the partition was rewound. */
@@ -19,6 +21,6 @@ export class Watermark {
   }
 
   get committable(): number | undefined {
-    return this.unfinished.values().next().value ?? this.next;
+    return this.unfinished.first() ?? this.next;
   }
 }
