@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 // A collection of the young generation costs what is in flight, so twice the size is half the work, and stays resident.
 const FLAGS = {
   oneService: ['--max-semi-space-size=32', '--heap-growing-percent=50'],
-  several: ['--max-semi-space-size=64'],
+  // V8 starts a full collection once the old generation has less room left than the young one's size.
+  several: ['--max-semi-space-size=64', '--heap-growing-percent=250'],
 };
 
 /** With no more cores than this, the collector's helper threads cost more than they save. */

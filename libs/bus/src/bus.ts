@@ -251,7 +251,7 @@ export class Bus {
       });
   }
 
-  private async produce(
+  private produce(
     topic: string,
     key: string | undefined,
     value: string | Buffer,
@@ -259,13 +259,14 @@ export class Bus {
     trace: Trace,
   ): Promise<void> {
     const { broker, lifecycle } = this.options;
-    if (!broker) return;
-    await trace
+    if (!broker) return Promise.resolve();
+    return trace
       .child(`send ${topic}`, 'producer')
       .set(messagingAttributes('send', topic))
-      .around(({ traceparent }) =>
-        lifecycle.persist(() => broker.produce({ topic, key, value, headers: { ...headers, traceparent } })),
-      );
+      .around(({ traceparent }) => {
+        const record = { topic, key, value, headers: { traceparent, ...headers } };
+        return lifecycle.persist(() => broker.produce(record));
+      });
   }
 }
 

@@ -7,7 +7,8 @@ import type { FetchedMessage } from './bounded-batches.ts';
 import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';
 
-const COMMIT_EVERY_MS = 200;
+/** Each partition in a commit costs about as much as a record. A later commit only means more copies after a crash. */
+const COMMIT_PAUSE_MS = { least: 200, perPartition: 10, most: 3000 };
 const RESTART_AFTER_MS = 500;
 const EMPTY = Buffer.alloc(0);
 
@@ -44,6 +45,7 @@ export class GroupConsumer {
   private readonly lanes = new Map<string, Lane>();
   private readonly positions = new Map<string, Position>();
   private commitTimer?: NodeJS.Timeout;
+  private lastMoved = 0;
   private closed = false;
 
   constructor(
@@ -152,8 +154,10 @@ export class GroupConsumer {
   }
 
   private commitSoon(): void {
-    if (!this.closed && !this.subscription.newOnly)
-      this.commitTimer ??= setTimeout(() => void this.commit(), COMMIT_EVERY_MS);
+    if (this.closed || this.subscription.newOnly || this.commitTimer) return;
+    const { least, perPartition, most } = COMMIT_PAUSE_MS;
+    const pauseMs = Math.min(Math.max(least, perPartition * this.lastMoved), most);
+    this.commitTimer = setTimeout(() => void this.commit(), pauseMs);
   }
 
   private async commit(): Promise<void> {
@@ -165,6 +169,7 @@ export class GroupConsumer {
       });
     try {
       const moves = moved();
+      this.lastMoved = moves.length;
       if (!moves.length) return;
       await this.consumer.commitOffsets(
         moves.map(({ position: { topic, partition }, offset }) => ({ topic, partition, offset: `${offset}` })),

@@ -126,12 +126,14 @@ export class KafkaBroker {
   }
 
   /** Resolves when all in-sync replicas have the record. Throws Unavailable if that is worth trying again. */
-  async produce(record: OutgoingRecord): Promise<void> {
-    await this.topicAdmin.ensure(record.topic).catch((error: unknown) => {
-      // One tenant's missing topic must not make the process unready for the others.
-      throw error instanceof MissingTopic ? error : this.outage.begin(error);
-    });
-    await this.outgoing.add(record);
+  produce(record: OutgoingRecord): Promise<void> {
+    return this.topicAdmin.ensure(record.topic).then(
+      () => this.outgoing.add(record),
+      (error: unknown) => {
+        // One tenant's missing topic must not make the process unready for the others.
+        throw error instanceof MissingTopic ? error : this.outage.begin(error);
+      },
+    );
   }
 
   /** kafkajs can't change a running subscription, so a group whose topics change gets a new consumer. */

@@ -16,16 +16,28 @@ function addCodecs(): void {
 
 interface RequestQueue {
   pending: unknown[];
+  inflight: Map<number, unknown>;
   throttledUntil: number;
+  fulfillRequest: (this: RequestQueue, response: unknown) => void;
   scheduleCheckPendingRequests: (this: RequestQueue) => void;
 }
 
+const { prototype: requestQueue } = require('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
+
 /** Each used connection re-arms a negative timeout forever, some 900 times a second. */
 function stopTimerSpin(): void {
-  const { prototype } = require('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
-  const schedule = prototype.scheduleCheckPendingRequests;
-  prototype.scheduleCheckPendingRequests = function () {
+  const schedule = requestQueue.scheduleCheckPendingRequests;
+  requestQueue.scheduleCheckPendingRequests = function () {
     if (this.pending.length || this.throttledUntil > Date.now()) schedule.call(this);
+  };
+}
+
+/** A long-lived Map would keep each request's bytes until a full collection, as BusyMap explains. */
+function forgetAnsweredRequests(): void {
+  const fulfill = requestQueue.fulfillRequest;
+  requestQueue.fulfillRequest = function (response) {
+    fulfill.call(this, response);
+    this.inflight = new Map(this.inflight);
   };
 }
 
@@ -52,4 +64,5 @@ function fetchBrieflyWhilePaused(): void {
 
 addCodecs();
 stopTimerSpin();
+forgetAnsweredRequests();
 fetchBrieflyWhilePaused();

@@ -1,5 +1,5 @@
 // In this order, because each loads modules of kafkajs that keep what the one before it has replaced.
 import './fast-records.ts';
 import './bounded-batches.ts';
-import './empty-partitions.ts';
+import './fetch-sessions.ts';
 import './kafkajs-fixes.ts';
