@@ -1,14 +1,9 @@
-import { availableParallelism } from 'node:os';
-
 // A collection of the young generation costs what is in flight, so twice the size is half the work, and stays resident.
 const FLAGS = {
-  oneService: ['--max-semi-space-size=32', '--heap-growing-percent=50'],
+  oneService: ['--max-semi-space-size=32', '--heap-growing-percent=100'],
   // V8 starts a full collection once the old generation has less room left than the young one's size.
   several: ['--max-semi-space-size=64', '--heap-growing-percent=250'],
 };
-
-/** With no more cores than this, the collector's helper threads cost more than they save. */
-const FEW_CORES = 2;
 
 /**
  * V8 sizes its heap by the machine's memory: too generously on a large one, and too tightly in a container.
@@ -19,9 +14,6 @@ export function restartWithSizedHeap(isOneService: boolean): void {
   const isSized = [...execArgv, env.NODE_OPTIONS ?? ''].some((option) => /max.semi.space.size/.test(option));
   // A channel to a parent, such as a process manager's, would not survive.
   if (isSized || process.channel || process.permission || process.platform === 'win32') return;
-  const flags = [
-    ...(isOneService ? FLAGS.oneService : FLAGS.several),
-    ...(availableParallelism() <= FEW_CORES ? ['--no-parallel-scavenge'] : []),
-  ];
+  const flags = isOneService ? FLAGS.oneService : FLAGS.several;
   process.execve?.(execPath, [execPath, ...flags, ...execArgv, ...argv.slice(1)], env);
 }
