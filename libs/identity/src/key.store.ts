@@ -22,13 +22,20 @@ export const identitySchema: Schema = {
   ],
 };
 
+// Prepared, because it is read every second.
+const READ = { name: 'installation key', text: 'SELECT pem FROM identity.keys WHERE id = 1' };
+
 /** The key that a cluster's replicas share. The first to start makes it. */
 export async function keyInDatabase(database: Database): Promise<InstallationKey> {
   await database.entities((manager) =>
     manager.createQueryBuilder().insert().into(Keys).values({ id: 1, pem: newKeyPem() }).orIgnore().execute(),
   );
   return InstallationKey.from({
-    read: async () => (await database.entities((manager) => manager.findOneByOrFail(Keys, { id: 1 }))).pem,
+    async read() {
+      const [row] = await database.query<{ pem: string }>(READ);
+      if (!row) throw new Error("The installation's key is gone from the database.");
+      return row.pem;
+    },
     async write(pem) {
       await database.entities((manager) => manager.update(Keys, { id: 1 }, { pem }));
     },
