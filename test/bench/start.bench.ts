@@ -12,8 +12,8 @@ import { refund, REFUND_SCHEMA } from './refunds.ts';
 import { cpuMs } from './usage.ts';
 
 const IN_FLIGHT = 256;
-// V8 goes on compiling and collecting for half a minute after a start.
-const SECONDS = { settling: 40, idle: 30, load: 10 };
+// V8 goes on compiling and collecting for about a minute after a start.
+const SECONDS = { settling: 75, idle: 45, load: 10 };
 const LAYOUTS = [['gateway', 'router', 'permission', 'executor', 'memory', 'delivery'], ['all']];
 const BLANK = { 'start CPU ms': '', 'idle CPU %': '', 'idle MB': '', 'peak MB': '' };
 
