@@ -47,16 +47,19 @@ export class Admission {
         retry_after_ms: FULL_QUEUE_RETRY_MS,
       });
     }
+    let isKept = false;
     try {
-      const ramp =
-        (rate && (await this.awaitTurn(tool, deadline, 'backend'))) ??
-        (await this.backends.breakerFor(tool).ramp.take(deadline));
-      if (typeof ramp === 'function') return () => [ramp, slot].forEach((release) => release());
-      slot();
-      return typeof ramp === 'string' ? deadlineExceeded() : ramp;
-    } catch (error) {
-      slot();
-      throw error;
+      const refusal = rate && (await this.awaitTurn(tool, deadline, 'backend'));
+      if (refusal) return refusal;
+      const ramp = await this.backends.breakerFor(tool).ramp.take(deadline);
+      if (typeof ramp !== 'function') return deadlineExceeded();
+      isKept = true;
+      return () => {
+        ramp();
+        slot();
+      };
+    } finally {
+      if (!isKept) slot();
     }
   }
 

@@ -16,7 +16,8 @@ import { Headroom } from '../pacing/headroom.ts';
 import { Pacer } from '../pacing/pacer.ts';
 import { RunStarter } from '../runs/run-starter.ts';
 import { RunStore } from '../runs/run.store.ts';
-import { deadlineOf, routeCall } from './route.rules.ts';
+import { deadlineOf } from '../runs/run.ts';
+import { routeCall } from './route.rules.ts';
 
 /** Finds a call's tool, checks its arguments, and lets it go on when its tenant has room. Asks and flows become runs. */
 @Injectable()

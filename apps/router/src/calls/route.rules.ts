@@ -8,7 +8,6 @@ import {
   unsafePathArguments,
 } from '@reach/catalog';
 import {
-  type AcceptedRequest,
   type CallRequest,
   escapePointer,
   type FieldProblem,
@@ -21,6 +20,7 @@ import {
   type RefusedCall,
   type RoutedCall,
 } from '@reach/contracts';
+import { deadlineOf } from '../runs/run.ts';
 import { withoutAbsentNulls } from './absent-nulls.rules.ts';
 
 /** The arguments as the tool takes them, or what is wrong with them. */
@@ -36,9 +36,6 @@ export function bindArguments(tool: Tool, given: Json): JsonObject | FieldProble
   if (!problems.length) problems.push(...unsafePathArguments(tool, args));
   return problems.length ? problems : args;
 }
-
-export const deadlineOf = ({ callerDeadline, origin }: AcceptedRequest, { settings }: Revision): number =>
-  callerDeadline ?? origin.receivedAt + settings.deadline_ms;
 
 export function routeCall(request: CallRequest, revision: Revision): RoutedCall | RefusedCall {
   const { caller } = request;

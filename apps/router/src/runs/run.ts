@@ -1,5 +1,6 @@
 import type { Revision } from '@reach/catalog';
 import type {
+  AcceptedRequest,
   EndedRun,
   JsonObject,
   Notice,
@@ -73,7 +74,7 @@ export interface Ending extends Pick<Result, 'status' | 'tool' | 'output' | 'omi
   notices?: Notice[];
 }
 
-export const deadlineOf = ({ callerDeadline, origin }: RunRequest, { settings }: Revision): number =>
+export const deadlineOf = ({ callerDeadline, origin }: AcceptedRequest, { settings }: Revision): number =>
   callerDeadline ?? origin.receivedAt + settings.deadline_ms;
 
 export const isSettled = ({ status }: Run): boolean => status !== 'running' && status !== 'awaiting_approval';
