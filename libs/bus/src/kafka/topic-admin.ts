@@ -36,6 +36,8 @@ async function onceLed<T>(request: () => Promise<T>): Promise<T> {
 export class TopicAdmin {
   private readonly ensured = new Map<string, Promise<void>>();
   private readonly batcher = new Batcher<string, boolean>((topics) => this.createMissing(topics));
+  /** As last listed. A list of all topics is dear, and a process meets its tenants one by one. */
+  private listed = new Set<string>();
   private readonly awaited = new Set<string>();
 
   constructor(
@@ -70,7 +72,7 @@ export class TopicAdmin {
   }
 
   private async require(topic: string): Promise<void> {
-    if (await this.batcher.add(topic)) return void this.awaited.delete(topic);
+    if (this.listed.has(topic) || (await this.batcher.add(topic))) return void this.awaited.delete(topic);
     const error = new MissingTopic(topic);
     if (!this.awaited.has(topic)) log.warn({ topic }, error.message);
     this.awaited.add(topic);
@@ -79,7 +81,7 @@ export class TopicAdmin {
 
   /** Resolves with whether each is there now. */
   private async createMissing(topics: string[]): Promise<boolean[]> {
-    const existing = new Set(await this.admin.listTopics());
+    const existing = (this.listed = new Set(await this.admin.listTopics()));
     const missing = topics.filter((topic) => !existing.has(topic));
     if (!missing.length) return topics.map(() => true);
     try {
