@@ -1,0 +1,42 @@
+// kafkajs searches its list of topics once for each topic, at every fetch and every send. That grows with the square
+// of the number of tenants.
+import { createRequire } from 'node:module';
+
+interface Metadata {
+  topicMetadata: { topic: string; partitionMetadata: unknown[] }[];
+}
+
+interface BrokerPool {
+  metadata: Metadata | null;
+  metadataExpireAt: number | null;
+  refreshMetadataIfNecessary: (this: BrokerPool, topics: string[]) => Promise<void>;
+}
+
+interface Cluster {
+  brokerPool: BrokerPool;
+  findTopicPartitionMetadata: (this: Cluster, topic: string) => unknown[];
+}
+
+const require = createRequire(import.meta.url);
+const { prototype: cluster } = require('kafkajs/src/cluster') as { prototype: Cluster };
+const { prototype: brokerPool } = require('kafkajs/src/cluster/brokerPool') as { prototype: BrokerPool };
+const indexes = new WeakMap<Metadata, Map<string, unknown[]>>();
+
+/** A refresh replaces the metadata whole. */
+function partitionsOf({ metadata }: BrokerPool, name: string): unknown[] | undefined {
+  if (!metadata) return undefined;
+  if (!indexes.has(metadata))
+    indexes.set(metadata, new Map(metadata.topicMetadata.map((one) => [one.topic, one.partitionMetadata])));
+  return indexes.get(metadata)?.get(name);
+}
+
+const { findTopicPartitionMetadata } = cluster;
+cluster.findTopicPartitionMetadata = function (topic) {
+  return partitionsOf(this.brokerPool, topic) ?? findTopicPartitionMetadata.call(this, topic);
+};
+
+const { refreshMetadataIfNecessary } = brokerPool;
+brokerPool.refreshMetadataIfNecessary = function (topics) {
+  const isFresh = Date.now() <= (this.metadataExpireAt ?? 0) && topics.every((topic) => partitionsOf(this, topic));
+  return this.metadata && isFresh ? Promise.resolve() : refreshMetadataIfNecessary.call(this, topics);
+};
