@@ -4,3 +4,4 @@ import './bounded-batches.ts';
 import './brokers-only.ts';
 import './fetch-sessions.ts';
 import './kafkajs-fixes.ts';
+import './topic-index.ts';
