@@ -13,13 +13,11 @@ import { runStorm, STORMS } from './storm.ts';
 
 const [mode = 'short', folderToCheck] = process.argv.slice(2);
 const seed = process.env.SEED ?? '1';
+let isJudged = false;
 const chanceFor = (purpose: string) => chanceFrom(`${seed} ${purpose}`);
 
-/** Waits for the end, keeps the record and the product's warnings for a second look, and judges the record. */
-async function conclude({ reach, traffic, cameToRest }, name: string, incidents = []): Promise<boolean> {
-  await cameToRest();
-  const { record } = traffic;
-  record.incidents.push(...incidents);
+/** Saves the record and the product's warnings for a second look. An error in its log is an incident. */
+function keep({ reach, traffic: { record } }, name: string): string {
   const logs = reach.processes.flatMap((one) =>
     [...one.logs.splice(0), ...one.printed.splice(0)].map((line) => ({ from: one.name, line })),
   );
@@ -27,19 +25,34 @@ async function conclude({ reach, traffic, cameToRest }, name: string, incidents 
     if (line.level === 'error') record.incidents.push(`${from} logged an error: ${line.msg}: ${line.err?.message}`);
   const folder = join(ROOT, '.reach', 'faults', `${name}-${seed}`);
   saveRecord(folder, { ...record, logs });
+  return folder;
+}
+
+async function start(options = {}) {
+  const cluster = await startCluster(options);
+  process.on('exit', (code) => code && !isJudged && keep(cluster, 'unfinished'));
+  return cluster;
+}
+
+/** Waits for the end, and judges the record. */
+async function conclude({ reach, traffic, cameToRest }, name: string, incidents = []): Promise<boolean> {
+  await cameToRest();
+  const { record } = traffic;
+  record.incidents.push(...incidents);
+  const folder = keep({ reach, traffic }, name);
   console.log(`\nThe record is in ${folder}, after ${Math.round(process.uptime())} s.\n`);
   return report(record);
 }
 
 async function storm(): Promise<boolean> {
-  const cluster = await startCluster();
+  const cluster = await start();
   await runStorm(cluster, chanceFor, STORMS[mode]);
   const passed = await conclude(cluster, mode);
   return (await runBreakages(cluster, chanceFor('breakages'))) && passed;
 }
 
 async function soak(): Promise<boolean> {
-  const cluster = await startCluster({ proxied: false, nodeArgs: PROBE_ARGS });
+  const cluster = await start({ proxied: false, nodeArgs: PROBE_ARGS });
   const { capacity, faults } = await runOverload(cluster, chanceFor('overload'));
   const passed = await conclude(cluster, 'overload', faults);
   cluster.traffic.startRecord();
@@ -52,4 +65,6 @@ console.log(`${mode}, seed ${seed}, ${availableParallelism()} cores (${cpus()[0]
 
 // The servers and processes are ended by handlers of `exit`.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
-process.exit((await run()) ? 0 : 1);
+const passed = await run();
+isJudged = true;
+process.exit(passed ? 0 : 1);

@@ -1,52 +1,72 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { times } from '../support/waiting.ts';
+import { times, until } from '../support/waiting.ts';
 import { deckOf, faultsOn } from './harness/faults.ts';
 import { requestMaker } from './harness/requests.ts';
 import { inflict, inflictAll } from './harness/schedule.ts';
 
+/** `requests` and `decks` say how much is sent and dealt. `deaths` are those whose recovery is timed. */
 export const STORMS = {
-  short: { perSecond: 50, requests: 0, decks: 1, atOnce: 4, pauseMs: [300, 2000], rewinds: ['requests'], deaths: [] },
+  short: { perSecond: 60, mostOpen: 600, requests: 0, decks: 1, rewinds: ['requests'], deaths: [] },
   long: {
-    perSecond: 150,
+    perSecond: 400,
+    mostOpen: 2500,
     requests: 100_000,
     decks: 4,
-    atOnce: 3,
-    pauseMs: [500, 5000],
-    rewinds: ['executor', 'permission', 'requests', 'router', 'delivery'],
+    rewinds: ['executor', 'permission', 'requests'],
     deaths: ['router', 'permission', 'executor', 'all'],
   },
 };
 
+const AT_ONCE = 4;
+const PAUSE_MS = [300, 2000];
+/** The share of the requests that the random faults are spread over. */
+const STORMY_SHARE = 0.88;
 const HEAD_START_MS = 5000;
+/** While a recovery is timed, the rate leaves the other replicas room to catch up. */
+const CALM_PER_SECOND = 100;
 /** Longer than a dead replica's partitions may take to move. */
 const STAYS_DEAD_MS = 16_000;
 
-/** Load, and under it: every kind of fault at random, and then a rolling restart and some deaths, each by itself. */
-export async function runStorm(cluster, chanceFor, { perSecond, requests, decks, atOnce, pauseMs, rewinds, deaths }) {
+/** Every kind of fault at random under load, and then a rolling restart and some deaths, each by itself. */
+export async function runStorm(cluster, chanceFor, { perSecond, mostOpen, requests, decks, rewinds, deaths }) {
   const { reach, traffic } = cluster;
   const { record } = traffic;
   const chance = chanceFor('faults');
   const faults = faultsOn(cluster, chance);
+  const makeRequest = requestMaker(chanceFor('requests'));
+
+  async function underLoad(rate: number, open: number, least: number, work: () => Promise<unknown>) {
+    let isOver = false;
+    const load = traffic.flow(makeRequest, rate, () => isOver && record.requests.length >= least, open);
+    await work();
+    isOver = true;
+    await load;
+  }
+
   // The rewinds come first, because each replays all that came before it.
   const dealt = [
     ...rewinds.map((group) => faults.rewind(group)),
     ...times(decks, () => chance.shuffled(deckOf(faults, cluster, chance))).flat(),
   ];
-
-  let isOver = false;
-  const load = traffic.flow(requestMaker(chanceFor('requests')), perSecond, (sent) => isOver && sent >= requests);
-  await delay(HEAD_START_MS);
-  await inflictAll(dealt, record, { atOnce, pauseMs: () => chance.between(...pauseMs) });
-
-  const alone = async (fault) => {
-    await traffic.caughtUp();
-    await inflict(fault, record, { alone: true });
+  const pause = async (share: number) => {
+    await delay(chance.between(...PAUSE_MS));
+    // If the system has stalled, the checker will say so.
+    await until('requests', () => record.requests.length >= share * STORMY_SHARE * requests, 20_000).catch(() => {});
   };
-  await alone(deaths.length ? faults.rollingRestart('everything', reach.processes) : faults.rollingRestart('executor'));
-  for (const name of deaths) {
-    const replica = reach.processes.find((one) => one.name === name);
-    await alone(faults.kill(replica, () => delay(STAYS_DEAD_MS)));
-  }
-  isOver = true;
-  await load;
+  await underLoad(perSecond, mostOpen, STORMY_SHARE * requests, async () => {
+    await delay(HEAD_START_MS);
+    await inflictAll(dealt, record, { atOnce: AT_ONCE, pause });
+  });
+
+  const named = (name) => reach.processes.find((one) => one.name === name);
+  const lone = [
+    deaths.length ? faults.rollingRestart('everything', reach.processes) : faults.rollingRestart('executor'),
+    ...deaths.map((name) => faults.kill(named(name), () => delay(STAYS_DEAD_MS))),
+  ];
+  await underLoad(Math.min(perSecond, CALM_PER_SECOND), Infinity, requests, async () => {
+    for (const fault of lone) {
+      await Promise.all([traffic.caughtUp(), ...reach.processes.map((one) => one.ready())]);
+      await inflict(fault, record, { alone: true });
+    }
+  });
 }

@@ -4,7 +4,7 @@ import { exampleTenant } from '../../../test/support/examples.ts';
 import { loadFiles } from '../../../test/support/loaded-workspace.ts';
 
 const EXAMPLES = ['refund-desk', 'rest-crm', 'soap-erp', 'sql-replica', 'functions', 'mcp-upstream'];
-const RUNS = { numRuns: Number(process.env.RUNS ?? 20) };
+const RUNS = { numRuns: Number(process.env.RUNS ?? 50) };
 
 const AWKWARD = [
   '',

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { now } from './record.ts';
 import type { Fault } from './faults.ts';
 
@@ -11,8 +10,8 @@ export async function inflict({ kind, target, run }: Fault, { faults }, more = {
   entry.to = now();
 }
 
-/** Starts the faults in their order, a pause apart and a few at once. One whose target is taken lets the next go first. */
-export async function inflictAll(faults: Fault[], record, { atOnce, pauseMs }) {
+/** Starts the faults in their order, a few at once. One whose target is taken lets the next go first. `pause` is told what share has begun. */
+export async function inflictAll(faults: Fault[], record, { atOnce, pause }) {
   const waiting = [...faults];
   const active = new Map();
   const isFree = ({ needs }) => active.keys().every((other) => !other.needs.some((need) => needs.includes(need)));
@@ -27,7 +26,7 @@ export async function inflictAll(faults: Fault[], record, { atOnce, pauseMs }) {
       fault,
       inflict(fault, record).then(() => active.delete(fault)),
     );
-    await delay(pauseMs());
+    await pause(1 - waiting.length / faults.length);
   }
   await Promise.all(active.values());
 }

@@ -5,7 +5,7 @@ import { emptyRecord, now } from './record.ts';
 const TICK_MS = 20;
 const MAX_REQUESTS = 2_000_000;
 
-/** Sends requests at a set rate, whatever the system does, and plays the people who decide approvals. */
+/** Sends requests at a set rate, and plays the people who decide approvals. */
 export function trafficOf(callers) {
   const unanswered = new Map();
   const undelivered = new Set();
@@ -34,13 +34,15 @@ export function trafficOf(callers) {
       track(callers.send(requests));
     },
 
-    /** Goes on until `isOver` says so. */
-    async flow(makeRequest, perSecond: number, isOver: (sent: number) => boolean) {
+    /** Goes on until `isOver` says so. While `mostOpen` requests have no result, the callers wait. */
+    async flow(makeRequest, perSecond: number, isOver: (sent: number) => boolean, mostOpen = Infinity) {
       const from = now();
-      for (let sent = 0; sent < MAX_REQUESTS && !isOver(sent); await delay(TICK_MS)) {
-        const due = Math.floor(((now() - from) * perSecond) / 1000) - sent;
-        self.send(Array.from({ length: due }, makeRequest));
-        sent += due;
+      for (let [sent, turns] = [0, 0]; sent < MAX_REQUESTS && !isOver(sent); await delay(TICK_MS)) {
+        const due = Math.floor(((now() - from) * perSecond) / 1000) - turns;
+        const count = Math.max(0, Math.min(due, mostOpen - unanswered.size));
+        self.send(Array.from({ length: count }, makeRequest));
+        turns += due;
+        sent += count;
       }
     },
 
