@@ -14,7 +14,7 @@ async function crashWith(error) {
     subscribe() {},
     run: () => fake.runs++,
   });
-  const consumer = new GroupConsumer({ consumer: () => fake }, ['topic'], { group: 'group' }, new Lifecycle());
+  const consumer = new GroupConsumer({ consumer: () => fake }, {}, ['topic'], { group: 'group' }, new Lifecycle());
   await consumer.start();
   fake.emit('crash', { payload: { error, restart: false } });
   return { fake, consumer };

@@ -1,9 +1,10 @@
 import { MIB } from '@reach/contracts';
 import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
-import type { Batch, Consumer, Kafka, TopicPartitionOffset } from 'kafkajs';
+import type { Admin, Batch, Consumer, Kafka, TopicPartitionOffset } from 'kafkajs';
 import type { IncomingRecord, Subscription } from '../broker.ts';
 import type { FetchedMessage } from './bounded-batches.ts';
+import { finishedAbove } from './finished-above.rules.ts';
 import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';
 
@@ -16,7 +17,9 @@ interface Position {
   topic: string;
   partition: number;
   watermark: Watermark;
-  committed?: number;
+  /** By the word of the partition's last reader. */
+  wasFinished: (offset: number) => boolean;
+  committed?: { offset: number; metadata?: string };
 }
 
 function toRecord({ topic, partition }: Batch, message: FetchedMessage): IncomingRecord {
@@ -33,8 +36,10 @@ function toRecord({ topic, partition }: Batch, message: FetchedMessage): Incomin
 }
 
 /** The broker refuses this user's credentials or rights. A new process may have better ones. */
-const isRefusal = ({ name, type, cause }: Error & { type?: string }): boolean =>
-  /authentication|authorization/i.test(`${name} ${type}`) || (cause instanceof Error && isRefusal(cause));
+const REFUSAL = /authentication|authorization/i;
+
+const hasCause = ({ name, type, cause }: Error & { type?: string }, kind: RegExp): boolean =>
+  kind.test(`${name} ${type}`) || (cause instanceof Error && hasCause(cause, kind));
 
 /** Takes a batch, enqueues it and returns, so heartbeats never wait for a handler. Commits what is wholly done. */
 export class GroupConsumer {
@@ -44,12 +49,16 @@ export class GroupConsumer {
   private readonly consumer: Consumer;
   private readonly lanes = new Map<string, Lane>();
   private readonly positions = new Map<string, Position>();
+  /** The group's commits as they were when it was joined, for the partitions that have not been fetched since. */
+  private inherited?: Promise<Map<string, { offset: string; metadata: string | null }>>;
+  private brokerTakesMetadata = true;
   private commitTimer?: NodeJS.Timeout;
   private lastMoved = 0;
   private closed = false;
 
   constructor(
     kafka: Kafka,
+    private readonly admin: Admin,
     readonly topics: string[],
     readonly subscription: Subscription,
     private readonly lifecycle: Lifecycle,
@@ -69,13 +78,14 @@ export class GroupConsumer {
       // kafkajs now fetches from the committed offsets, and the ledger absorbs what comes twice.
       this.joined = true;
       this.positions.clear();
+      if (!subscription.newOnly) this.inherited = this.readCommits();
       for (const lane of this.lanes.values()) lane.dropWaiting();
     });
     this.consumer.on(CRASH, ({ payload }) => {
       this.joined = false;
       if (payload.restart) return;
       // kafkajs also gives up when it finds no coordinator, as happens while a broker restarts.
-      if (isRefusal(payload.error)) this.dead = true;
+      if (hasCause(payload.error, REFUSAL)) this.dead = true;
       else setTimeout(() => void (this.closed || this.run()), RESTART_AFTER_MS).unref();
     });
   }
@@ -100,7 +110,7 @@ export class GroupConsumer {
   }
 
   private run(): Promise<void> {
-    return this.consumer.run({ autoCommit: false, eachBatch: async ({ batch }) => this.enqueue(batch) });
+    return this.consumer.run({ autoCommit: false, eachBatch: ({ batch }) => this.enqueue(batch) });
   }
 
   /** Work that is draining may still wait for replies. */
@@ -108,23 +118,37 @@ export class GroupConsumer {
     return this.closed || (this.lifecycle.stopping && !this.subscription.newOnly);
   }
 
-  private enqueue(batch: Batch): void {
+  private async readCommits() {
+    const topics = await this.admin.fetchOffsets({ groupId: this.subscription.group }).catch(() => []);
+    return new Map(
+      topics.flatMap(({ topic, partitions }) => partitions.map((one) => [`${topic}/${one.partition}`, one])),
+    );
+  }
+
+  private async enqueue(batch: Batch): Promise<void> {
     const { topic, partition, messages } = batch;
+    const commits = await this.inherited;
     if (this.isOver) return this.setPaused(topic, true);
     const name = `${topic}/${partition}`;
-    if (!this.positions.get(name)?.watermark.isAhead(Number(messages[0]?.offset))) this.positions.delete(name);
-    const { watermark } = getOrCreate(this.positions, name, () => ({ topic, partition, watermark: new Watermark() }));
+    const first = Number(messages[0]?.offset);
+    if (!this.positions.get(name)?.watermark.isAhead(first)) this.positions.delete(name);
+    const { watermark, wasFinished } = getOrCreate(this.positions, name, () => {
+      const commit = commits?.get(name);
+      commits?.delete(name);
+      // Reading begins elsewhere if the topic was made again, and the commit is then about other records.
+      const metadata = commit && Number(commit.offset) === first ? commit.metadata : null;
+      return { topic, partition, watermark: new Watermark(), wasFinished: finishedAbove(first, metadata) };
+    });
     const lane = getOrCreate(this.lanes, topic, () => this.openLane(topic));
     for (const message of messages as unknown as FetchedMessage[]) {
       const offset = Number(message.offset);
       watermark.begin(offset);
-      lane.push({
-        record: toRecord(batch, message),
-        onDone: () => {
-          watermark.finish(offset);
-          this.commitSoon();
-        },
-      });
+      const onDone = () => {
+        watermark.finish(offset);
+        this.commitSoon();
+      };
+      if (wasFinished(offset)) onDone();
+      else lane.push({ record: toRecord(batch, message), onDone });
     }
   }
 
@@ -165,17 +189,25 @@ export class GroupConsumer {
     const moved = () =>
       [...this.positions.values()].flatMap((position) => {
         const offset = position.watermark.committable;
-        return offset === undefined || offset === position.committed ? [] : [{ position, offset }];
+        const metadata = this.brokerTakesMetadata ? position.watermark.metadata : undefined;
+        const isCommitted = offset === position.committed?.offset && metadata === position.committed?.metadata;
+        return offset === undefined || isCommitted ? [] : [{ position, offset, metadata }];
       });
     try {
       const moves = moved();
       this.lastMoved = moves.length;
       if (!moves.length) return;
       await this.consumer.commitOffsets(
-        moves.map(({ position: { topic, partition }, offset }) => ({ topic, partition, offset: `${offset}` })),
+        moves.map(({ position: { topic, partition }, offset, metadata }) => ({
+          topic,
+          partition,
+          offset: `${offset}`,
+          metadata,
+        })),
       );
-      for (const { position, offset } of moves) position.committed = offset;
+      for (const { position, ...committed } of moves) position.committed = committed;
     } catch (err) {
+      if (hasCause(err as Error, /OFFSET_METADATA_TOO_LARGE/)) this.brokerTakesMetadata = false;
       log.debug({ err }, 'offsets were not committed');
     } finally {
       this.commitTimer = undefined;

@@ -1,4 +1,5 @@
 import { BusySet } from '@reach/runtime';
+import { describeFinished } from './finished-above.rules.ts';
 
 /** Tracks one partition's records, which finish in any order, and knows the offset below which all have. */
 export class Watermark {
@@ -22,5 +23,10 @@ export class Watermark {
 
   get committable(): number | undefined {
     return this.unfinished.first() ?? this.next;
+  }
+
+  /** What to commit along with that offset. */
+  get metadata(): string | undefined {
+    return describeFinished(this.unfinished.items(), this.next ?? 0);
   }
 }
