@@ -176,6 +176,28 @@ it('repeats no write when its offsets are rewound to the start', async () => {
   expect([new Set(results.map(({ bytes }) => bytes)).size, backend.hits('rewound').length]).toEqual([50, 50]);
 });
 
+it('takes up only the unfinished records after a crash, however many finished behind them', async () => {
+  const tools = [readTool('slow', { execution: { timeout_ms: 30_000 } }), readTool('quick')];
+  const reach = await start({}, files({ tools }));
+  const headers = { authorization: `Bearer ${await reach.token()}` };
+  const send = (...calls) =>
+    reach.kafka.send(
+      reach.topic('requests'),
+      calls.map(([id, tool]) => ({ headers, partition: 0, value: JSON.stringify(callEvent(id, { tool })) })),
+    );
+  const release = backend.hold('slow');
+  await send(['slow', 'slow'], ...times(20, (n) => [`quick-${n}`, 'quick']));
+  await until('the commit', async () => {
+    const [{ partitions }] = await reach.kafka.admin.fetchOffsets({ groupId: `${reach.prefix}-requests` });
+    return partitions.some(({ metadata }) => metadata === 'runs:1,20,');
+  });
+
+  await reach.restart('router', 'SIGKILL', async () => release());
+  await send(['after', 'quick']);
+  for (const id of ['slow', 'after']) expect((await reach.result(id)).status).toBe('succeeded');
+  expect(backend.hits('quick')).toHaveLength(21);
+});
+
 it('deletes ledger rows when their retention is over, reads before writes', async () => {
   const reach = await start();
   const age = {

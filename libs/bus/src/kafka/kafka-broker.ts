@@ -143,7 +143,7 @@ export class KafkaBroker {
     this.consumers.delete(subscription.group);
     await current?.close();
     if (!topics.length) return;
-    const consumer = new GroupConsumer(this.kafka, topics, subscription, this.lifecycle);
+    const consumer = new GroupConsumer(this.kafka, this.admin, topics, subscription, this.lifecycle);
     consumer.onCrash(() => void this.topicAdmin.restoreDeleted().catch(() => {}));
     this.consumers.set(subscription.group, consumer);
     try {
