@@ -2,6 +2,7 @@ import { Outage } from '@reach/runtime';
 import pg from 'pg';
 import { DataSource, type EntityManager, type EntitySchema, MigrationExecutor, type MigrationInterface } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { dropSilentConnections } from './silence.ts';
 
 /** The tables that one service or library owns. */
 export interface Schema {
@@ -24,6 +25,7 @@ export const migration = (name: string, order: number, sql: string): new () => M
   };
 
 const MIGRATION_LOCK = 0x7265_6163;
+const SILENCE_MS = 60_000;
 
 // A plan prepared while a table is nearly empty would keep scanning it as it grows.
 const SESSION_SETTINGS = 'SET enable_seqscan = off; SET jit = off';
@@ -64,17 +66,18 @@ export class Database {
       extra: {
         keepAlive: true,
         idleTimeoutMillis: 0,
-        query_timeout: 60_000,
         onConnect: (client: pg.ClientBase) => client.query(SESSION_SETTINGS),
       },
     });
     await source.initialize();
+    const pool = (source.driver as PostgresDriver).master as pg.Pool;
+    dropSilentConnections(pool, SILENCE_MS);
     await source.transaction(async ({ queryRunner }) => {
       // Replicas start together. The lock ends with the transaction.
       await queryRunner?.query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
       await new MigrationExecutor(source, queryRunner).executePendingMigrations();
     });
-    return new Database(source, (source.driver as PostgresDriver).master as pg.Pool);
+    return new Database(source, pool);
   }
 
   /** One committed statement. */
@@ -88,7 +91,10 @@ export class Database {
       const ignore = () => {};
       client.on('error', ignore);
       try {
-        return (await client.query(query)).rows as Row[];
+        // pg's own promise leaves a closure in the old generation, which keeps the values until a full collection.
+        return await new Promise<Row[]>((resolve, reject) =>
+          client.query(query, (error, result) => (error ? reject(error) : resolve(result.rows as Row[]))),
+        );
       } catch (error) {
         isBroken = !(error instanceof pg.DatabaseError) || isOutage(error);
         throw error;
