@@ -4,7 +4,7 @@ import type { Catalog } from './catalog.ts';
 import { readStamps } from './stamps.store.ts';
 import type { Switches } from './switches.ts';
 
-const POLL_MS = 400;
+const POLL_MS = 500;
 
 /** Reads both, and keeps following them. While nothing changes, a round is one row, however many tenants there are. */
 export async function followCatalog(

@@ -16,6 +16,7 @@ export class JsonError extends Error {
   }
 }
 
+/** A reviver is several times slower, so it runs only where it can matter. */
 const MAY_HOLD_BIG_INTEGER = /\d{16}/;
 const INTEGER = /^-?\d+$/;
 const SAFE_NESTING = 512;
@@ -42,12 +43,12 @@ export function parseJson(text: string, maxNesting = SAFE_NESTING): Json {
     throw new JsonError('invalid_json', `not valid JSON: ${(error as Error).message}`);
   }
   if (nestsDeeperThan(value, maxNesting)) throw new JsonError('too_deep', `nested deeper than ${maxNesting} levels`);
-  // A reviver is several times slower, so it runs only where it can matter.
   return MAY_HOLD_BIG_INTEGER.test(text) ? (JSON.parse(text, keepDigits) as Json) : value;
 }
 
 /** For text that this product wrote from a value of that type. */
-export const parseStored = <T>(text: string): T => parseJson(text, 2 * SAFE_NESTING) as T;
+export const parseStored = <T>(text: string): T =>
+  JSON.parse(text, MAY_HOLD_BIG_INTEGER.test(text) ? keepDigits : undefined) as T;
 
 export function stringifyJson(value: unknown, indent?: number): string {
   try {

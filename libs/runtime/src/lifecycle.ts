@@ -6,6 +6,12 @@ import { Interrupted, isTransient, Unavailable } from './failures.ts';
 const PERSIST_AFTER_STOP_MS = 10_000;
 const RETRY_MS = { first: 50, most: 2000 };
 
+/** A timer may fire a little before its time. */
+const EARLY_MS = 5;
+
+/** Rounds keep to one beat, because waking an idle process costs more than a round does. */
+const untilBeat = (periodMs: number): number => periodMs + EARLY_MS - ((performance.now() + EARLY_MS) % periodMs);
+
 /** Lets a process stop in order: waits are interrupted, and work that has begun is finished. */
 export class Lifecycle {
   private stoppedAt?: number;
@@ -66,14 +72,14 @@ export class Lifecycle {
     this.background.add(tracked);
   }
 
-  /** Runs the work now and again after each pause, never overlapping. Work that returns true has more to do at once. */
-  every(name: string, pauseMs: number, work: () => Promise<boolean | void>): void {
+  /** Runs the work now and then once in each period, never overlapping. Work that returns true has more to do at once. */
+  every(name: string, periodMs: number, work: () => Promise<boolean | void>): void {
     const round = async () => {
       let more = false;
       try {
         more = (await work()) === true;
       } finally {
-        const next = this.sleep(more ? 0 : pauseMs);
+        const next = this.sleep(more ? 0 : untilBeat(periodMs));
         this.spawn(
           name,
           next.then(() => this.spawn(name, round())),

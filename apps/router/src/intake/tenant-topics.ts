@@ -5,7 +5,7 @@ import { Lifecycle } from '@reach/runtime';
 import { Health } from '@reach/telemetry';
 import { Headroom } from '../pacing/headroom.ts';
 
-const CHECK_EVERY_MS = 400;
+const CHECK_EVERY_MS = 500;
 const LOOK_FOR_MISSING_EVERY_MS = 5000;
 
 /** Keeps the request topics that are read in step with the catalog, so a new tenant needs no restart. */

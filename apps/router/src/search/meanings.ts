@@ -7,7 +7,7 @@ import type { SearchOptions } from './ranking/tool-index.ts';
 import { ToolVectors } from './ranking/tool-vectors.ts';
 import { VectorStore } from './vectors.store.ts';
 
-const FOLLOW_MS = 400;
+const FOLLOW_MS = 500;
 /** A search waits this long for the tools' vectors, and as long again for its own. */
 const PATIENCE_MS = 2000;
 const RETRY_MS = { first: 2000, most: 60_000 };
