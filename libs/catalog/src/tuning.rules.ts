@@ -1,5 +1,6 @@
 import { type BreakerSettings, DAY_MS, MIB, MINUTE_MS, type Tuning } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
+import type { Revision } from './revision.ts';
 import type { Tool } from './tool.ts';
 
 const DEFAULTS = {
@@ -10,6 +11,8 @@ const DEFAULTS = {
   key_window_ms: 7 * DAY_MS,
   derived_key_window_ms: 5 * MINUTE_MS,
 } as const;
+
+export const tenantTuningOf = ({ settings }: Revision) => ({ ...DEFAULTS, ...settings.execution });
 
 /** The tool's own settings, then its backend's, then its tenant's, then the defaults. */
 export const tuningOf = oncePer((tool: Tool): Required<Tuning> => ({

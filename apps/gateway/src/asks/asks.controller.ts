@@ -12,7 +12,6 @@ import {
   MarkRoute,
   MarkRouteBody,
   parseInput,
-  RouteAsk,
   type RunAddress,
   RunQuery,
   SECOND_MS,
@@ -22,6 +21,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { traced } from '../access/routes.ts';
 import { readBody } from '../http/server.ts';
 import { Authenticated, CurrentCaller } from '../http/token.guard.ts';
+import { OpenFlows } from '../requests/open-flows.ts';
 import { DEFAULT_WAIT_S, sendReply, waitMsOf } from '../requests/reply.ts';
 import { checkedId, RequestDesk } from '../requests/request-desk.ts';
 
@@ -34,6 +34,7 @@ export class AsksController {
     private readonly bus: Bus,
     private readonly catalog: Catalog,
     private readonly desk: RequestDesk,
+    private readonly flows: OpenFlows,
   ) {}
 
   @Post('asks')
@@ -41,11 +42,8 @@ export class AsksController {
     return traced(request, async (trace) => {
       const data = readBody(request, HttpAsk);
       const ask = acceptAsk(data.id ?? crypto.randomUUID(), data, caller, this.desk.originOf(trace, !data.id));
-      sendReply(
-        reply,
-        ask.id,
-        await this.desk.submit({ event: RouteAsk, request: ask }, waitMsOf(request, DEFAULT_WAIT_S), trace),
-      );
+      const answer = await this.flows.submitAsk(ask, waitMsOf(request, DEFAULT_WAIT_S), trace);
+      sendReply(reply, answer.flowId ?? ask.id, answer);
     });
   }
 

@@ -105,7 +105,7 @@ export class RunStore {
     await this.query('UPDATE router.runs SET due_at = now() WHERE due_at IS NOT NULL', []);
   }
 
-  async conversationOf(request: RunRequest): Promise<Conversation | undefined> {
+  async conversationOf(request: Pick<RunRequest, 'caller' | 'session' | 'id'>): Promise<Conversation | undefined> {
     const [row] = await this.query<{ state: string }>(
       { name: 'find conversation', text: 'SELECT state FROM router.conversations WHERE id = $1' },
       [conversationKey(request)],

@@ -1,11 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { On } from '@reach/bus';
+import { Catalog } from '@reach/catalog';
 import {
   CancelRun,
   type Ended,
   endedFor,
   type EventData,
   eventData,
+  MayJoinAsk,
   parseStored,
   requestKey,
   type Resolution,
@@ -14,6 +16,7 @@ import {
 } from '@reach/contracts';
 import { isOwnState } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
+import { mayJoin } from '../asks/resend.rules.ts';
 import { RunStore } from './run.store.ts';
 import { Runner } from './runner.ts';
 import { stepResultOf } from './step.rules.ts';
@@ -22,6 +25,7 @@ import { stepResultOf } from './step.rules.ts';
 @Controller()
 export class RunsHandler {
   constructor(
+    private readonly catalog: Catalog,
     private readonly runner: Runner,
     private readonly store: RunStore,
   ) {}
@@ -46,6 +50,15 @@ export class RunsHandler {
     const waiting = { approval_id: approvalId, approval };
     const { parent } = request.origin;
     if (parent) await this.runner.tell(parent.id, { kind: 'waits', step: request.id, waiting }, trace);
+  }
+
+  @On(MayJoinAsk)
+  async mayJoinAsk(first: EventData<typeof MayJoinAsk>): Promise<boolean> {
+    const [row, conversation] = await Promise.all([
+      this.store.find(requestKey(first)),
+      this.store.conversationOf(first),
+    ]);
+    return mayJoin(first, row?.run, conversation, await this.catalog.current(first.caller.tenant));
   }
 
   @On(CancelRun)
