@@ -123,6 +123,59 @@ it.each([
   expect([...backend.hits('wipe'), ...written('A-000666'), ...written('A-000006')]).toEqual([]);
 });
 
+describe('an ask that is sent again without an id', () => {
+  const send = async (body, waitSeconds = 60) =>
+    (await reach.http('POST', '/v1/asks', { as, body, headers: { prefer: `wait=${waitSeconds}` } })).body;
+  const resultOf = async ({ request_id }) =>
+    (await reach.http('GET', `/v1/requests/${request_id}`, { as, headers: { prefer: 'wait=60' } })).body;
+  const heldTurn = (text, calls = []) => {
+    const { promise, resolve: release } = Promise.withResolvers();
+    return { release, turn: () => promise.then(() => WIRE_FORMATS[as.tenant].write(text, calls)) };
+  };
+
+  it('repeats no finished write while the first is open, and is a new ask afterwards', async () => {
+    const body = { text: 'mark order A-000201 as packed' };
+    const [write, reply] = [[mark({ order_id: 'A-000201', stage: 'packed' })], heldTurn('Done.')];
+    const requests = model.says(write, reply.turn, write, 'Done.');
+    const first = await send(body, 0);
+    await until('the write to end', () => requests.length === 2);
+    const resent = await send(body, 0);
+    reply.release();
+    expect(await resultOf(resent)).toMatchObject({ request_id: first.request_id, status: 'succeeded' });
+    expect(written('A-000201')).toHaveLength(1);
+    expect(await send(body)).toMatchObject({ status: 'succeeded', replayed: false });
+    expect(written('A-000201')).toHaveLength(2);
+  });
+
+  it.each([
+    ['joins it in a session', 'resent', 1],
+    ['stays apart with neither session nor user', undefined, 2],
+  ])('before the first has decided, %s', async (_, session, count) => {
+    const question = heldTurn('Which order?');
+    model.says(question.turn);
+    const body = { text: 'where is my order', session };
+    const both = [await send(body, 0), await send(body, 0)];
+    question.release();
+    const results = await Promise.all(both.map(resultOf));
+    expect(new Set(results.map(({ request_id }) => request_id)).size).toBe(count);
+  });
+
+  it('takes the same yes after another question for an answer to that', async () => {
+    const say = (text, waitSeconds?) => send({ text, session: 'two-yeses' }, waitSeconds);
+    const reply = heldTurn('Done.');
+    const unsure = (id) => [mark({ order_id: id, stage: 'packed' }, 0.5)];
+    const requests = model.says(unsure('A-000202'), reply.turn, unsure('A-000203'), 'Done.');
+    await say('mark order A-000202 somehow');
+    const first = await say('yes', 0);
+    await until('the write to end', () => requests.length === 2);
+    expect((await say('mark order A-000203 somehow')).status).toBe('needs_input');
+    const second = await say('yes', 0);
+    reply.release();
+    await Promise.all([first, second].map(resultOf));
+    expect([written('A-000202').length, written('A-000203').length]).toEqual([1, 1]);
+  });
+});
+
 it('hands over to a person at the same call three times, and at the step limit', async () => {
   model.says([get('A-000007')]);
   expect(await ask(reach, 'where is order A-000007?', { as })).toMatchObject({

@@ -84,6 +84,9 @@ export const RunQuery = z.strictObject({ agent: Name.optional().describe("Whose 
 
 export const GetTrail = question<RunAddress, RunTrail>('router', 'get-trail');
 
+/** Whether the same words again, by this caller in this session, are a resend of the open ask with this id. */
+export const MayJoinAsk = question<{ caller: Caller; session?: string; id: string }, boolean>('router', 'may-join-ask');
+
 export const RunsQuery = PageQuery.extend({
   cursor: z
     .string()
