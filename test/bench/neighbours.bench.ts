@@ -9,7 +9,7 @@ import { kafkaCaller } from './callers.ts';
 import { round, soundLoad, startStub } from './load.ts';
 
 const PER_SECOND = 50;
-const SECONDS = { alone: 15, most: 240, lastAnswer: 30 };
+const SECONDS = { alone: 30, most: 240, lastAnswer: 30 };
 
 /** Sends at a steady rate, whatever the answers do, so that a stall shows in every call that it delays. */
 async function steady(call, seconds: number, isOver = async () => false) {

@@ -17,7 +17,7 @@ const RECENT_MS = 3000;
 /** What a late turn may make up for. */
 const LONGEST_TURN_MS = 50;
 /** Above this share of busy time, calls begin to queue for the event loop. */
-const BUSY = 0.4;
+const BUSY = 0.25;
 
 const hasBacklog = (load: Load, now: number): boolean => now - load.lastBacklogAt < RECENT_MS;
 
