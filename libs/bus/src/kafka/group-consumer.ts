@@ -11,6 +11,8 @@ import { Watermark } from './watermark.ts';
 /** Each partition in a commit costs about as much as a record. A later commit only means more copies after a crash. */
 const COMMIT_PAUSE_MS = { least: 200, perPartition: 10, most: 3000 };
 const RESTART_AFTER_MS = 500;
+/** A process that is stopping takes nothing new, so its partitions wait for as long as it stays in the group. */
+const LEAVE_WITHIN_MS = 3000;
 const EMPTY = Buffer.alloc(0);
 
 interface Position {
@@ -55,6 +57,8 @@ export class GroupConsumer {
   private commitTimer?: NodeJS.Timeout;
   private lastMoved = 0;
   private closed = false;
+  private closing?: Promise<void>;
+  private readonly forgetStop: () => void;
 
   constructor(
     kafka: Kafka,
@@ -73,8 +77,13 @@ export class GroupConsumer {
       maxBytesPerPartition: subscription.fetchBytes,
       maxBytes: 16 * MIB,
     });
+    this.forgetStop = lifecycle.onStop(() => {
+      if (!subscription.newOnly) setTimeout(() => void this.close().catch(() => {}), LEAVE_WITHIN_MS).unref();
+    });
     const { GROUP_JOIN, CRASH } = this.consumer.events;
     this.consumer.on(GROUP_JOIN, () => {
+      // A restart after a crash can outrun the close, and would hold partitions that nobody serves.
+      if (this.closed) return void setImmediate(() => void this.consumer.disconnect().catch(() => {}));
       // kafkajs now fetches from the committed offsets, and the ledger absorbs what comes twice.
       this.joined = true;
       this.positions.clear();
@@ -103,8 +112,13 @@ export class GroupConsumer {
     await this.run();
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    return (this.closing ??= this.leave());
+  }
+
+  private async leave(): Promise<void> {
     this.closed = true;
+    this.forgetStop();
     if (!this.subscription.newOnly) await this.commit();
     await this.consumer.disconnect();
   }
