@@ -133,6 +133,7 @@ const VIOLATIONS = {
     'no fault': doubt('interrupted'),
     'a graceful restart': [doubt('interrupted'), fault('rolling restart', 'executor')],
     'the death of another service': [doubt('interrupted'), fault('kill', 'router')],
+    'an idempotent write in calm': (run) => run.end('idempotent0', 'unknown'),
     'a fault before the write': [doubt('interrupted'), fault('kill', 'executor', 0, 3000)],
     'a fault after its result': [doubt('interrupted'), fault('kill', 'executor', 9001, 9500)],
   },

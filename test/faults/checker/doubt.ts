@@ -15,6 +15,7 @@ const CAUSES = {
   interrupted: [crashOf(/executor|all/), lossOf('postgres')],
   timeout: [crashOf(/executor|all/), lossOf('backend')],
   unavailable: [crashOf(/executor|all/), lossOf('backend')],
+  idempotent: [crashOf(/executor|all/), lossOf('postgres', 'backend')],
   notify: [crashOf(/executor|delivery|all/), lossOf('postgres', 'kafka')],
   repeatedNotification: [crashOf(/delivery|all/), lossOf('postgres', 'backend')],
 };
@@ -33,8 +34,10 @@ export function* doubtIsConfined({ writes, faults }: History) {
     if (status !== 'unknown' || request.result.replayed) continue;
     if (arrivals.length && DOUBTFUL_SCRIPTS.includes(script)) continue;
     const { type } = request.result.error ?? {};
-    const causes = CAUSES[request.kind === 'notify' ? 'notify' : type] ?? [];
-    const from = request.kind === 'notify' ? request.sentAt : (arrivals[0]?.at ?? request.sentAt);
+    // A write that is sent again has the error of its last attempt, and its doubt may come from one that never arrived.
+    const isResent = ['notify', 'idempotent'].includes(request.kind);
+    const causes = CAUSES[isResent ? request.kind : type] ?? [];
+    const from = isResent ? request.sentAt : (arrivals[0]?.at ?? request.sentAt);
     if (!struck(faults, causes, Math.min(from, request.endedAt), request.endedAt))
       yield `${ref} is unknown (${type}) with no fault to explain it`;
   }

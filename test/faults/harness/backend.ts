@@ -31,7 +31,8 @@ async function serve(route, { url, headers, body }, response) {
   const { ref = body?.title, account, script } = body ?? Object.fromEntries(searchParams);
   const key = headers['idempotency-key'] ?? headers['webhook-id'];
   const credential = headers.authorization?.replace('Bearer key-of-', '');
-  const isRepeat = route === 'idempotent' && keysSeen.size === keysSeen.add(`${tenant} ${key}`).size;
+  const isRepeat =
+    route === 'idempotent' && script !== 'refuse' && keysSeen.size === keysSeen.add(`${tenant} ${key}`).size;
   const acted = route !== 'read' && script !== 'refuse' && !isRepeat;
 
   const status = (!isRepeat && (await SCRIPTS[script]?.(response))) || 200;
