@@ -5,6 +5,7 @@ import type { z } from 'zod';
 
 /** The longest id, with every character percent-encoded. */
 const MAX_PARAM_LENGTH = 2600;
+const CLOSE_IDLE_EVERY_MS = 100;
 
 /** Bodies reach their routes as bytes, whatever their content type, so that one parser keeps digits and checks limits. */
 export function createHttpAdapter(): FastifyAdapter {
@@ -17,6 +18,12 @@ export function createHttpAdapter(): FastifyAdapter {
   const server = adapter.getInstance();
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  // Only connections that are idle now get closed, and a caller may keep any other open for longer than a stop may take.
+  server.addHook('preClose', (done) => {
+    const closer = setInterval(() => server.server.closeIdleConnections(), CLOSE_IDLE_EVERY_MS).unref();
+    server.server.once('close', () => clearInterval(closer));
+    done();
+  });
   return adapter;
 }
 
