@@ -5,6 +5,12 @@ interface Cluster {
   metadata: (this: Cluster, options?: { topics?: string[] }) => Promise<unknown>;
 }
 
+interface BrokerPool {
+  metadata: object | null;
+  metadataExpireAt: number | null;
+  refreshMetadataIfNecessary: (this: BrokerPool, topics: string[]) => Promise<void>;
+}
+
 type MetadataRequest = (fields: { topics: string[] }) => { encode: () => Promise<unknown> };
 type Encoder = new () => { writeInt32(value: number): { writeBoolean(value: boolean): unknown } };
 
@@ -18,6 +24,15 @@ const { metadata } = prototype;
 // describeCluster asks for no topics, which kafkajs sends as all. Decoding thousands of partitions stalls the process.
 prototype.metadata = function (options) {
   return metadata.call(this, options?.topics?.length === 0 ? { topics: [NO_TOPICS] } : options);
+};
+
+const { prototype: brokerPool } = require('kafkajs/src/cluster/brokerPool') as { prototype: BrokerPool };
+const { refreshMetadataIfNecessary } = brokerPool;
+
+// A refresh for no topics would take the known ones away from the requests that are under way.
+brokerPool.refreshMetadataIfNecessary = function (topics) {
+  const knowsBrokers = this.metadata && Date.now() <= (this.metadataExpireAt ?? 0);
+  return topics[0] === NO_TOPICS && knowsBrokers ? Promise.resolve() : refreshMetadataIfNecessary.call(this, topics);
 };
 
 replaceProtocolModule<MetadataRequest>('requests/metadata/v4/request', (original) => (fields) => {

@@ -1,7 +1,7 @@
 import { MIB } from '@reach/contracts';
 import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
-import type { Admin, Batch, Consumer, Kafka, TopicPartitionOffset } from 'kafkajs';
+import type { Admin, Batch, Consumer, EachBatchPayload, Kafka, TopicPartitionOffset } from 'kafkajs';
 import type { IncomingRecord, Subscription } from '../broker.ts';
 import type { FetchedMessage } from './bounded-batches.ts';
 import { finishedAbove } from './finished-above.rules.ts';
@@ -124,7 +124,7 @@ export class GroupConsumer {
   }
 
   private run(): Promise<void> {
-    return this.consumer.run({ autoCommit: false, eachBatch: ({ batch }) => this.enqueue(batch) });
+    return this.consumer.run({ autoCommit: false, eachBatchAutoResolve: false, eachBatch: (one) => this.enqueue(one) });
   }
 
   /** Work that is draining may still wait for replies. */
@@ -139,9 +139,14 @@ export class GroupConsumer {
     );
   }
 
-  private async enqueue(batch: Batch): Promise<void> {
+  private async enqueue(fetched: EachBatchPayload): Promise<void> {
+    const { batch } = fetched;
     const { topic, partition, messages } = batch;
-    const commits = await this.inherited;
+    const { inherited } = this;
+    const commits = await inherited;
+    // The group was joined again meanwhile, so this batch may lie beyond records that must be fetched again.
+    if (inherited !== this.inherited) return;
+    fetched.resolveOffset(batch.lastOffset());
     if (this.isOver) return this.setPaused(topic, true);
     const name = `${topic}/${partition}`;
     const first = Number(messages[0]?.offset);

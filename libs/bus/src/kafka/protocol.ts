@@ -4,4 +4,5 @@ import './bounded-batches.ts';
 import './brokers-only.ts';
 import './fetch-sessions.ts';
 import './kafkajs-fixes.ts';
+import './outdated-batches.ts';
 import './topic-index.ts';

@@ -1,0 +1,33 @@
+// When a partition's leader moves, kafkajs joins the group again while its fetches from other brokers go on. It then
+// hands their batches over, and reads on after them, past the records that were waiting here and have been dropped.
+import { createRequire } from 'node:module';
+
+interface ConsumerGroup {
+  /** Each join makes a new one. */
+  offsetManager: object;
+  fetch: (this: ConsumerGroup, nodeId: number) => Promise<object[]>;
+}
+
+interface Runner {
+  consumerGroup: ConsumerGroup;
+  handleBatch: (this: Runner, batch: object) => Promise<void>;
+}
+
+const require = createRequire(import.meta.url);
+const { prototype: group } = require('kafkajs/src/consumer/consumerGroup') as { prototype: ConsumerGroup };
+const { prototype: runner } = require('kafkajs/src/consumer/runner') as { prototype: Runner };
+const fetchedUnder = new WeakMap<object, object>();
+
+const { fetch } = group;
+group.fetch = async function (nodeId) {
+  const { offsetManager } = this;
+  const batches = await fetch.call(this, nodeId);
+  for (const batch of batches) fetchedUnder.set(batch, offsetManager);
+  return batches;
+};
+
+const { handleBatch } = runner;
+runner.handleBatch = function (batch) {
+  const isCurrent = fetchedUnder.get(batch) === this.consumerGroup.offsetManager;
+  return isCurrent ? handleBatch.call(this, batch) : Promise.resolve();
+};
