@@ -16,10 +16,19 @@ function twoBrokers(hold: (offset: number) => Promise<void> | undefined) {
   const committed = {};
   const coordinator = {
     isConnected: () => true,
-    joinGroup: async () => ({ generationId: 1, leaderId: 'm', memberId: 'm', members: [{ memberId: 'm' }], groupProtocol: 'RoundRobinAssigner' }),
+    joinGroup: async () => ({
+      generationId: 1,
+      leaderId: 'm',
+      memberId: 'm',
+      members: [{ memberId: 'm' }],
+      groupProtocol: 'RoundRobinAssigner',
+    }),
     syncGroup: async ({ groupAssignment }) => groupAssignment[0],
     offsetFetch: async ({ topics }) => ({
-      responses: topics.map(({ topic, partitions }) => ({ topic, partitions: partitions.map((one) => ({ ...one, offset: '0' })) })),
+      responses: topics.map(({ topic, partitions }) => ({
+        topic,
+        partitions: partitions.map((one) => ({ ...one, offset: '0' })),
+      })),
     }),
     heartbeat: nothing,
     offsetCommit: nothing,
