@@ -1,6 +1,6 @@
 // Two ways to make a call or an ask and await its result. A caller acts as one identity, or as the nth of several.
-import '../../libs/bus/src/kafka/fast-records.ts';
-import '../../libs/bus/src/kafka/topic-index.ts';
+import '../../libs/bus/src/kafka/patches/fast-records.ts';
+import '../../libs/bus/src/kafka/patches/topic-index.ts';
 import { Pool } from 'undici';
 import { callEvent } from '../support/kafka.ts';
 import { tailTopics } from './topic-tail.ts';

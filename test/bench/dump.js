@@ -1,6 +1,6 @@
 // A tenant that dumps its requests. It would be on another machine, so it prepares them before anything is timed.
 import { once } from 'node:events';
-import '../../libs/bus/src/kafka/fast-records.ts';
+import '../../libs/bus/src/kafka/patches/fast-records.ts';
 import { callEvent, connectKafka } from '../support/kafka.ts';
 import { times } from '../support/waiting.ts';
 

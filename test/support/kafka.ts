@@ -1,4 +1,4 @@
-import '../../libs/bus/src/kafka/kafkajs-fixes.ts';
+import '../../libs/bus/src/kafka/patches/kafkajs-fixes.ts';
 import kafkajs from 'kafkajs';
 import { until } from './waiting.ts';
 

@@ -3,7 +3,7 @@ import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import type { Admin, Batch, Consumer, EachBatchPayload, Kafka, TopicPartitionOffset } from 'kafkajs';
 import type { IncomingRecord, Subscription } from '../broker.ts';
-import type { FetchedMessage } from './bounded-batches.ts';
+import type { FetchedMessage } from './patches/bounded-batches.ts';
 import { finishedAbove } from './finished-above.rules.ts';
 import { Lane } from './lane.ts';
 import { Watermark } from './watermark.ts';

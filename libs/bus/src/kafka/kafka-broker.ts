@@ -1,4 +1,4 @@
-import './protocol.ts';
+import './patches/index.ts';
 import { KIB } from '@reach/contracts';
 import { Batcher, type Lifecycle, Outage } from '@reach/runtime';
 import { log } from '@reach/telemetry';

@@ -2,8 +2,8 @@ import './outdated-batches.ts';
 import { Lifecycle } from '@reach/runtime';
 import { createRequire } from 'node:module';
 import { setTimeout as delay } from 'node:timers/promises';
-import { until } from '../../../../test/support/waiting.ts';
-import { GroupConsumer } from './group-consumer.ts';
+import { until } from '../../../../../test/support/waiting.ts';
+import { GroupConsumer } from '../group-consumer.ts';
 
 const createConsumer = createRequire(import.meta.url)('kafkajs/src/consumer');
 

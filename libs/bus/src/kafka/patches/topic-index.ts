@@ -1,6 +1,6 @@
 // kafkajs searches its list of topics once for each topic, at every fetch and every send. That grows with the square
 // of the number of tenants.
-import { createRequire } from 'node:module';
+import { prototypeOf } from './kafkajs-modules.ts';
 
 interface Metadata {
   topicMetadata: { topic: string; partitionMetadata: unknown[] }[];
@@ -17,9 +17,8 @@ interface Cluster {
   findTopicPartitionMetadata: (this: Cluster, topic: string) => unknown[];
 }
 
-const require = createRequire(import.meta.url);
-const { prototype: cluster } = require('kafkajs/src/cluster') as { prototype: Cluster };
-const { prototype: brokerPool } = require('kafkajs/src/cluster/brokerPool') as { prototype: BrokerPool };
+const cluster = prototypeOf<Cluster>('cluster');
+const brokerPool = prototypeOf<BrokerPool>('cluster/brokerPool');
 const indexes = new WeakMap<Metadata, Map<string, unknown[]>>();
 
 /** A refresh replaces the metadata whole. */

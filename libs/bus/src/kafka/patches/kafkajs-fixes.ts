@@ -1,8 +1,6 @@
 import kafkajs from 'kafkajs';
-import { createRequire } from 'node:module';
 import { CODECS } from './codecs.ts';
-
-const require = createRequire(import.meta.url);
+import { prototypeOf } from './kafkajs-modules.ts';
 
 /** kafkajs knows only gzip, and stops for good at a batch in any other codec. */
 function addCodecs(): void {
@@ -22,7 +20,7 @@ interface RequestQueue {
   scheduleCheckPendingRequests: (this: RequestQueue) => void;
 }
 
-const { prototype: requestQueue } = require('kafkajs/src/network/requestQueue') as { prototype: RequestQueue };
+const requestQueue = prototypeOf<RequestQueue>('network/requestQueue');
 
 /** Each used connection re-arms a negative timeout forever, some 900 times a second. */
 function stopTimerSpin(): void {
@@ -52,7 +50,7 @@ const WAIT_WHILE_PAUSED_MS = 400;
 
 /** Long fetches make idling cheap, but a topic that is resumed has to wait out the fetch that left it out. */
 function fetchBrieflyWhilePaused(): void {
-  const { prototype } = require('kafkajs/src/consumer/consumerGroup') as { prototype: ConsumerGroup };
+  const prototype = prototypeOf<ConsumerGroup>('consumer/consumerGroup');
   const { fetch } = prototype;
   prototype.fetch = function (nodeId) {
     const isPaused = Object.values(this.subscriptionState.subscriptionStatesByTopic).some(({ pauseAll }) => pauseAll);

@@ -1,6 +1,6 @@
 import { MIB } from '@reach/contracts';
 import { MAX_UNPACKED_BYTES } from './codecs.ts';
-import { type BatchContext, FetchedRecord } from './fetched-record.ts';
+import { type BatchContext, FetchedRecord } from '../fetched-record.ts';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
 
 /** kafkajs spreads a batch into one call's arguments, which overflows the stack not far above this. */

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { changesBetween, type Remembered, remembering, type TopicFetch } from './fetch-session.rules.ts';
+import { prototypeOf } from './kafkajs-modules.ts';
 
 interface Broker {
   lookupRequest: (...protocol: unknown[]) => (fields: object) => unknown;
@@ -18,7 +18,7 @@ const LAST_EPOCH = 2 ** 31 - 1;
 const afresh = (sessionId = 0): Session => ({ sessionId, sessionEpoch: 0, known: new Map() });
 
 const sessions = new WeakMap<Broker, Session>();
-const { prototype } = createRequire(import.meta.url)('kafkajs/src/broker') as { prototype: Broker };
+const prototype = prototypeOf<Broker>('broker');
 const { fetch } = prototype;
 
 // kafkajs names every partition in every fetch, and gets an answer for each. With many tenants that is most of its work.

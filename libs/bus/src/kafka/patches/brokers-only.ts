@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { replaceProtocolModule } from './kafkajs-modules.ts';
+import { kafkajsModule, prototypeOf, replaceProtocolModule } from './kafkajs-modules.ts';
 
 interface Cluster {
   metadata: (this: Cluster, options?: { topics?: string[] }) => Promise<unknown>;
@@ -17,8 +16,7 @@ type Encoder = new () => { writeInt32(value: number): { writeBoolean(value: bool
 /** No topic can have this name. */
 const NO_TOPICS = '(none)';
 
-const require = createRequire(import.meta.url);
-const { prototype } = require('kafkajs/src/cluster') as { prototype: Cluster };
+const prototype = prototypeOf<Cluster>('cluster');
 const { metadata } = prototype;
 
 // describeCluster asks for no topics, which kafkajs sends as all. Decoding thousands of partitions stalls the process.
@@ -26,7 +24,7 @@ prototype.metadata = function (options) {
   return metadata.call(this, options?.topics?.length === 0 ? { topics: [NO_TOPICS] } : options);
 };
 
-const { prototype: brokerPool } = require('kafkajs/src/cluster/brokerPool') as { prototype: BrokerPool };
+const brokerPool = prototypeOf<BrokerPool>('cluster/brokerPool');
 const { refreshMetadataIfNecessary } = brokerPool;
 
 // A refresh for no topics would take the known ones away from the requests that are under way.
@@ -37,6 +35,6 @@ brokerPool.refreshMetadataIfNecessary = function (topics) {
 
 replaceProtocolModule<MetadataRequest>('requests/metadata/v4/request', (original) => (fields) => {
   if (fields.topics[0] !== NO_TOPICS) return original(fields);
-  const encoder = new (require('kafkajs/src/protocol/encoder') as Encoder)();
+  const encoder = new (kafkajsModule('protocol/encoder') as Encoder)();
   return { ...original(fields), encode: async () => encoder.writeInt32(0).writeBoolean(false) };
 });

@@ -1,6 +1,6 @@
 // When a partition's leader moves, kafkajs joins the group again while its fetches from other brokers go on. It then
 // hands their batches over, and reads on after them, past the records that were waiting here and have been dropped.
-import { createRequire } from 'node:module';
+import { prototypeOf } from './kafkajs-modules.ts';
 
 interface ConsumerGroup {
   /** Each join makes a new one. */
@@ -13,9 +13,8 @@ interface Runner {
   handleBatch: (this: Runner, batch: object) => Promise<void>;
 }
 
-const require = createRequire(import.meta.url);
-const { prototype: group } = require('kafkajs/src/consumer/consumerGroup') as { prototype: ConsumerGroup };
-const { prototype: runner } = require('kafkajs/src/consumer/runner') as { prototype: Runner };
+const group = prototypeOf<ConsumerGroup>('consumer/consumerGroup');
+const runner = prototypeOf<Runner>('consumer/runner');
 const fetchedUnder = new WeakMap<object, object>();
 
 const { fetch } = group;
