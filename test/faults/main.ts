@@ -11,6 +11,8 @@ import { report } from './report.ts';
 import { runOverload, runSoak } from './soak.ts';
 import { runStorm, STORMS } from './storm.ts';
 
+const HUNG_AFTER_MINUTES = { short: 15, long: 60, soak: 60, check: 10 };
+
 const [mode = 'short', folderToCheck] = process.argv.slice(2);
 const seed = process.env.SEED ?? '1';
 let isJudged = false;
@@ -60,11 +62,15 @@ async function soak(): Promise<boolean> {
 }
 
 const run = { short: storm, long: storm, soak, check: () => report(readRecord(folderToCheck)) }[mode];
-if (!run) throw new Error('Choose from short, long, soak and check FOLDER.');
+if (!run || (mode === 'check' && !folderToCheck)) throw new Error('Choose from short, long, soak and check FOLDER.');
 console.log(`${mode}, seed ${seed}, ${availableParallelism()} cores (${cpus()[0].model}), Node ${process.version}`);
 
 // The servers and processes are ended by handlers of `exit`.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
+setTimeout(() => {
+  console.error(`The run has hung: it is not over after ${HUNG_AFTER_MINUTES[mode]} minutes.`);
+  process.exit(1);
+}, HUNG_AFTER_MINUTES[mode] * 60_000);
 const passed = await run();
 isJudged = true;
 process.exit(passed ? 0 : 1);

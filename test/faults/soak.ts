@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { times } from '../support/waiting.ts';
 import { ageRows } from './harness/ageing.ts';
 import { gaugeAll } from './harness/gauges.ts';
+import { now } from './harness/record.ts';
 import { requestMaker } from './harness/requests.ts';
 
 const CAPACITY = { backlog: 6000, warmUpS: 15, measuredS: 20 };
@@ -52,9 +53,11 @@ export async function runOverload(cluster, chance) {
   const rate = OVERLOAD.factor * capacity;
   console.log(`capacity: ${capacity} a second. Sending ${rate} a second for ${OVERLOAD.seconds} s.`);
   const overload = async () => {
+    const start = now();
     await traffic.flow(makeRequest, rate, (sent) => sent >= rate * OVERLOAD.seconds);
     const [end, backlog] = [performance.now(), traffic.unanswered.size];
     await traffic.caughtUp(OVERLOAD.drainsWithinMs);
+    console.log(`Kafka took them in ${Math.round((traffic.lastTakenAt - start) / 1000)} s.`);
     console.log(`A backlog of ${backlog} drained in ${Math.round(secondsSince(end))} s.`);
   };
   const samples = await gaugeDuring(cluster, OVERLOAD.gaugeEveryS, overload());

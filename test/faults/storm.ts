@@ -4,15 +4,18 @@ import { deckOf, faultsOn } from './harness/faults.ts';
 import { requestMaker } from './harness/requests.ts';
 import { inflict, inflictAll } from './harness/schedule.ts';
 
-/** `requests` and `decks` say how much is sent and dealt. `deaths` are those whose recovery is timed. */
+/**
+ * `requests` and `decks` say how much is sent and dealt. `rewinds` says after how many faults each comes,
+ * and `deaths` are those whose recovery is timed.
+ */
 export const STORMS = {
-  short: { perSecond: 60, mostOpen: 600, requests: 0, decks: 1, rewinds: ['requests'], deaths: [] },
+  short: { perSecond: 60, mostOpen: 600, requests: 0, decks: 1, rewinds: { requests: 16 }, deaths: [] },
   long: {
     perSecond: 400,
     mostOpen: 2500,
     requests: 100_000,
     decks: 4,
-    rewinds: ['executor', 'permission', 'requests'],
+    rewinds: { executor: 0, permission: 1, requests: 14 },
     deaths: ['router', 'permission', 'executor', 'all'],
   },
 };
@@ -43,11 +46,10 @@ export async function runStorm(cluster, chanceFor, { perSecond, mostOpen, reques
     await load;
   }
 
-  // The rewinds come first, because each replays all that came before it.
-  const dealt = [
-    ...rewinds.map((group) => faults.rewind(group)),
-    ...times(decks, () => chance.shuffled(deckOf(faults, cluster, chance))).flat(),
-  ];
+  const dealt = times(decks, () => chance.shuffled(deckOf(faults, cluster, chance))).flat();
+  // Each rewind replays all that came before it, under a newer catalog. So they come early.
+  for (const [group, place] of Object.entries(rewinds)) dealt.splice(place, 0, faults.rewind(group));
+  dealt.unshift(faults.changeCatalog());
   const pause = async (share: number) => {
     await delay(chance.between(...PAUSE_MS));
     // If the system has stalled, the checker will say so.

@@ -10,6 +10,18 @@ export function* denyByDefault({ requests, arrivals }: History) {
     if (mustNotRun && result && result.status !== 'rejected') yield `${ref} is ${result.status}, not rejected`;
 }
 
+export function* runsAsAsked({ requests, arrivals, arrivalsOf, faults }: History) {
+  for (const { ref, kind, call, mustNotRun } of requests) {
+    if (mustNotRun || kind === 'notify') continue;
+    for (const { route, account, script } of arrivalsOf(ref)) {
+      if (route !== call.tool || account !== call.arguments.account || script !== call.arguments.script)
+        yield `${ref} reached the backend as another call`;
+    }
+  }
+  const changes = faults.filter(({ kind }) => kind === 'catalog change').length;
+  if (changes && !arrivals.some(({ edition }) => edition === changes)) yield 'no call ran under the last catalog';
+}
+
 export function* approvalsHold({ requests, decisions, arrivalsOf }: History) {
   const decisionsOf = Map.groupBy(decisions, ({ ref }) => ref);
   for (const { kind, ref, result } of requests) {
@@ -18,11 +30,11 @@ export function* approvalsHold({ requests, decisions, arrivalsOf }: History) {
     const winners = given.filter(({ won }) => won).map(({ verdict }) => verdict);
     const [sent] = arrivalsOf(ref);
     if (winners.length > 1) yield `${ref} was closed more than once: ${winners.join(', ')}`;
-    if (sent && !given.some(({ verdict, at }) => verdict === 'approve' && at < sent.at))
-      yield `${ref} ran before anyone approved it`;
+    const mayHaveWon = given.filter(({ verdict, won, tries }) => verdict === 'approve' && (won || tries > 1));
+    if (sent && !mayHaveWon.some(({ at }) => at < sent.at)) yield `${ref} ran before anyone approved it`;
     if (sent && winners.includes('deny')) yield `${ref} ran though it was denied`;
-    if (result?.error?.type === 'approval_denied' && winners.includes('approve'))
-      yield `${ref} is denied though it was approved`;
+    if (['approval_denied', 'cancelled'].includes(result?.error?.type) && winners.includes('approve'))
+      yield `${ref} ended in ${result.error.type} though it was approved`;
   }
 }
 
@@ -36,7 +48,7 @@ export function* tenantsApart({ requests, events, arrivals }: History) {
   for (const { tenant, bytes, data } of events) {
     const name = `${tenant}:${data.request_id}`;
     if (!known.has(name)) yield `${name} is on a result topic, and that tenant never sent it`;
-    const other = tenants.find((one) => one !== tenant && (bytes.includes(`"${one}:`) || bytes.includes(`"${one}"`)));
+    const other = tenants.find((one) => one !== tenant && (bytes.includes(`${one}:`) || bytes.includes(`"${one}"`)));
     if (other) yield `an event of ${name} holds data of ${other}`;
   }
   for (const { ref, result } of requests)

@@ -8,7 +8,14 @@ const error = (type) => ({ type, dimension: 'tool', retryable: false });
 function soundRun() {
   const run = { requests: [], results: [], arrivals: [], decisions: [], faults: [], incidents: [] };
   const add = (id, kind, result, routes = { [id]: kind }, more = {}) => {
-    run.requests.push({ tenant: 'acme', id, kind, ref: `acme:${id}`, sentAt: 0 });
+    run.requests.push({
+      tenant: 'acme',
+      id,
+      kind,
+      ref: `acme:${id}`,
+      sentAt: 0,
+      call: { tool: kind, arguments: more },
+    });
     run.results.push({ tenant: 'acme', at: 9000, type: 'reach.result', data: { request_id: id, ...result } });
     for (const [ref, route] of Object.entries(routes)) {
       const at = 5000 + 100 * run.arrivals.length;
@@ -26,7 +33,14 @@ function soundRun() {
   add('notify0', 'notify', succeeded, { notify0: 'hook' });
   add('forbidden0', 'forbidden', { status: 'rejected', error: error('forbidden') }, {});
   for (let n = 0; n < 3; n++) run.decisions.push({ ref: `acme:guarded${n}`, verdict: 'approve', at: 100, won: true });
-  run.requests.push({ tenant: 'globex', id: 'other', kind: 'read', ref: 'globex:other', sentAt: 0 });
+  run.requests.push({
+    tenant: 'globex',
+    id: 'other',
+    kind: 'read',
+    ref: 'globex:other',
+    sentAt: 0,
+    call: { tool: 'read', arguments: {} },
+  });
   run.results.push({ tenant: 'globex', at: 9000, type: 'reach.result', data: { request_id: 'other', ...succeeded } });
   run.arrivals.push({ route: 'read', tenant: 'globex', credential: 'globex', ref: 'globex:other', at: 1, endedAt: 2 });
 
@@ -42,7 +56,8 @@ function soundRun() {
     arriveAgain: (id, more) => run.arrivals.push({ ...arrival(id), ...more }),
     neverArrive: (id) => run.arrivals.splice(run.arrivals.indexOf(arrival(id)), 1),
     strike: (kind, target, from = 5000, to = 8000) => run.faults.push({ kind, target, from, to }),
-    overlap: () => (arrival('locked0').endedAt = arrival('locked1').at + 1),
+    overlap: (byMs = 100) =>
+      Object.assign(arrival('locked0'), { at: arrival('locked1').at - byMs, endedAt: arrival('locked1').at + 1 }),
   });
 }
 
@@ -90,6 +105,16 @@ const VIOLATIONS = {
   },
   'one at a time': {
     'an overlap': (run) => run.overlap(),
+    'an overlap before the timeout was over': [
+      (run) => run.overlap(),
+      (run) => run.end('locked0', 'unknown', 'timeout'),
+      fault('cut', 'backend'),
+    ],
+    'an overlap at a death': [
+      (run) => run.overlap(),
+      (run) => run.end('locked1', 'unknown', 'interrupted'),
+      fault('kill', 'executor'),
+    ],
     'an overlap after a broken connection': [
       (run) => run.overlap(),
       (run) => run.end('locked0', 'unknown'),
@@ -101,13 +126,19 @@ const VIOLATIONS = {
     'a call that nobody made': (run) => run.arriveAgain('write0', { ref: 'acme:poison' }),
     'a forbidden call that is not rejected': (run) => run.end('forbidden0', 'failed'),
   },
+  'runs as asked': {
+    'another tool': (run) => (run.arrival('guarded0').route = 'write'),
+    'other arguments': (run) => (run.arrival('guarded0').account = '9'),
+    'a catalog change without effect': fault('catalog change', 'catalog'),
+  },
   'approvals hold': {
+    'an approval that lost': (run) => (run.decisions[0].won = false),
     'no approval': (run) => run.decisions.shift(),
     'an approval that came after': (run) => (run.decisions[0].at = 8000),
     'two winners': (run) => run.decisions.push(run.decisions[0]),
     'a denied call that ran': [
       (run) => run.decisions.push({ ...run.decisions[0], verdict: 'deny' }),
-      (run) => (run.decisions[0].won = false),
+      (run) => Object.assign(run.decisions[0], { won: false, tries: 2 }),
     ],
     'an approved call that is denied': [
       (run) => run.neverArrive('guarded0'),
@@ -156,10 +187,16 @@ it.each([
   ['a sound run'],
   ['a copy of a result', (run) => run.publish('write0', {})],
   ['an idempotent write again under its key', (run) => run.arriveAgain('idempotent0', { acted: false })],
+  [
+    'a late write from a frozen executor',
+    (run) => run.overlap(),
+    (run) => run.end('locked1', 'unknown', 'interrupted'),
+    fault('freeze', 'executor'),
+  ],
   ['an unknown write at the death of an executor', doubt('interrupted'), fault('kill', 'executor')],
   [
     'an overlap after a timeout',
-    (run) => run.overlap(),
+    (run) => run.overlap(4000),
     (run) => run.end('locked0', 'unknown', 'timeout'),
     fault('lose replies', 'backend'),
   ],

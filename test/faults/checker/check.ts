@@ -1,4 +1,4 @@
-import { approvalsHold, denyByDefault, tenantsApart } from './access.ts';
+import { approvalsHold, denyByDefault, runsAsAsked, tenantsApart } from './access.ts';
 import { doubtIsConfined, notificationsRepeatOnlyAtFaults } from './doubt.ts';
 import { noSecondEffect, oneAtATime, truthfulStatus } from './effects.ts';
 import type { History } from './history.ts';
@@ -10,6 +10,7 @@ export const RULES = {
   'truthful status': truthfulStatus,
   'one at a time': oneAtATime,
   'deny by default': denyByDefault,
+  'runs as asked': runsAsAsked,
   'approvals hold': approvalsHold,
   'tenants are apart': tenantsApart,
   'failures explain themselves': failuresExplain,

@@ -23,7 +23,7 @@ const DOUBTFUL_SCRIPTS = ['error', 'drop', 'stall'];
 /** A request that was written just before a fault can arrive just after it. */
 const IN_TRANSIT_MS = 1000;
 
-const struck = (faults, causes, from, to) =>
+export const struck = (faults, causes, from, to) =>
   faults.some(
     (fault) => fault.from <= to && fault.to >= from - IN_TRANSIT_MS && causes.some((isCause) => isCause(fault)),
   );

@@ -1,3 +1,4 @@
+import { struck } from './doubt.ts';
 import type { History } from './history.ts';
 
 /** These may arrive again, under the same key. */
@@ -38,8 +39,12 @@ export function* truthfulStatus({ writes, requests, arrivalsOf }: History) {
   }
 }
 
+/** The run's timeout is 4 s. Part of it can pass before a write arrives. */
+const LEAST_TIMEOUT_MS = 2000;
+const freezeOfExecutor = ({ kind, target }) => kind === 'freeze' && /executor|all/.test(target);
+
 /** Pairs of writes that the backend had in hand at once, for one resource. */
-export function overlapsIn({ arrivals, writes }: History) {
+export function overlapsIn({ arrivals, writes, faults }: History) {
   const errors = new Map(
     writes.filter(({ status }) => status === 'unknown').map(({ ref, request }) => [ref, request.result.error?.type]),
   );
@@ -50,9 +55,11 @@ export function overlapsIn({ arrivals, writes }: History) {
     for (const next of line) {
       inHand = inHand.filter(({ endedAt }) => endedAt > next.at);
       for (const earlier of inHand) {
-        // A write that outlived its lease may be the one that comes late.
-        const excused =
-          errors.get(earlier.ref) === 'timeout' || [earlier, next].some(({ ref }) => errors.get(ref) === 'interrupted');
+        const timedOut = errors.get(earlier.ref) === 'timeout' && next.at - earlier.at > LEAST_TIMEOUT_MS;
+        // An executor that thaws may send a write whose lease has lapsed meanwhile, before or after the other.
+        const cameLate = ({ ref, at }) =>
+          ['timeout', 'interrupted'].includes(errors.get(ref)) && struck(faults, [freezeOfExecutor], at, at);
+        const excused = timedOut || [earlier, next].some(cameLate);
         pairs.push({ earlier, next, excused });
       }
       inHand.push(next);

@@ -3,13 +3,13 @@
 /** All that a run wrote down. Times are milliseconds on one machine's clock. */
 export interface RunRecord {
   /** What callers handed in. `ref` is the mark by which the backend knows it; `answers` are HTTP 200 bodies. */
-  requests: { tenant; id; agent; kind; ref; script?; sentAt; answers? }[];
+  requests: { tenant; id; agent; kind; ref; script?; call; sentAt; answers? }[];
   /** Each record of each tenant's result topic. */
   events: { tenant; at; bytes }[];
   /** What reached the backend or the webhook, when it was done with it, and whether it acted. */
-  arrivals: { route; tenant; credential?; ref; account?; key?; script?; acted; at; endedAt }[];
-  /** Each verdict that was sent on an approval. `won` if it was answered 200. */
-  decisions: { ref; verdict; at; won }[];
+  arrivals: { route; tenant; credential?; edition?; ref; account?; key?; script?; acted; at; endedAt }[];
+  /** Each verdict that was sent on an approval. `won` if it was answered 200; an earlier try's answer may be lost. */
+  decisions: { ref; verdict; at; tries; won }[];
   faults: { kind; target; from; to }[];
   /** Processes that exited, hung or logged an error by themselves. */
   incidents: string[];

@@ -25,6 +25,7 @@ export async function ageRows(url: string) {
     grown.push({ table: name, aged });
     if (times) await sql(url, `UPDATE ${name} SET ${times.map((time) => `"${time}" = "${time}" - ${AGE}`).join()}`);
   }
+  if (!grown.some(({ table }) => table === 'executor.ledger')) throw new Error('The ledger has no rows to age.');
   const [{ mark }] = await sql(url, 'SELECT pg_current_xact_id()::text AS mark');
   const isOld = `xmin::text::bigint < ${mark}`;
   return () =>

@@ -27,7 +27,7 @@ async function serve(route, { url, headers, body }, response) {
   const at = now();
   backend.hits(route).length = 0;
   const { pathname, searchParams } = new URL(url, backend.url);
-  const tenant = pathname.split('/')[2];
+  const [, , tenant, edition] = pathname.split('/');
   const { ref = body?.title, account, script } = body ?? Object.fromEntries(searchParams);
   const key = headers['idempotency-key'] ?? headers['webhook-id'];
   const credential = headers.authorization?.replace('Bearer key-of-', '');
@@ -37,7 +37,19 @@ async function serve(route, { url, headers, body }, response) {
 
   const status = (!isRepeat && (await SCRIPTS[script]?.(response))) || 200;
   if (route === 'locked') await delay(LOCKED_WORK_MS);
-  parentPort.postMessage({ route, tenant, credential, ref, account, key, script, acted, at, endedAt: now() });
+  parentPort.postMessage({
+    route,
+    tenant,
+    credential,
+    edition: Number(edition),
+    ref,
+    account,
+    key,
+    script,
+    acted,
+    at,
+    endedAt: now(),
+  });
   answer(response, status, { tenant, ref });
 }
 

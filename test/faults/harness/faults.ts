@@ -73,7 +73,7 @@ export function faultsOn(cluster, chance) {
     loseReplies: onLink('lose replies', 'loseReplies'),
 
     changeCatalog: () =>
-      fault('catalog change', 'catalog', ['postgres', reach.processes[0]], async () => {
+      fault('catalog change', 'catalog', ['catalog', 'postgres', reach.processes[0]], async () => {
         await writeFiles(reach.workspace, workspaceFiles(cluster.backendUrl, ++edition));
         await until('the catalog to be published', async () => {
           const { code, stdout, stderr } = await reach.cli('apply', reach.workspace);
@@ -87,7 +87,7 @@ export function faultsOn(cluster, chance) {
       const members = reach.running(group === 'requests' ? 'router' : group);
       const reset = (topic) =>
         reach.kafka.admin.resetOffsets({ groupId: `${reach.prefix}-${group}`, topic, earliest: true }).then(() => true);
-      return fault('rewind', group, [...members, 'kafka'], async () => {
+      return fault('rewind', group, [...members, 'kafka', 'catalog'], async () => {
         const rewound = Promise.withResolvers();
         let running = members.length;
         const meanwhile = async () => {

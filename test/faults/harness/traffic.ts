@@ -22,6 +22,7 @@ export function trafficOf(callers) {
   const self = {
     record: emptyRecord(),
     unanswered,
+    lastTakenAt: 0,
     startRecord: () => (self.record = emptyRecord()),
 
     send(requests) {
@@ -31,7 +32,7 @@ export function trafficOf(callers) {
         unanswered.set(`${request.tenant}:${request.id}`, request);
         if (request.againInMs !== undefined) track(delay(request.againInMs).then(() => callers.send([request])));
       }
-      track(callers.send(requests));
+      track(callers.send(requests).then(() => (self.lastTakenAt = now())));
     },
 
     /** Goes on until `isOver` says so. While `mostOpen` requests have no result, the callers wait. */
