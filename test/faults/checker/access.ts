@@ -30,7 +30,9 @@ export function* approvalsHold({ requests, decisions, arrivalsOf }: History) {
     const winners = given.filter(({ won }) => won).map(({ verdict }) => verdict);
     const [sent] = arrivalsOf(ref);
     if (winners.length > 1) yield `${ref} was closed more than once: ${winners.join(', ')}`;
-    const mayHaveWon = given.filter(({ verdict, won, tries }) => verdict === 'approve' && (won || tries > 1));
+    const mayHaveWon = given.filter(
+      ({ verdict, won, closedAs }) => verdict === 'approve' && (won || closedAs === 'approved'),
+    );
     if (sent && !mayHaveWon.some(({ at }) => at < sent.at)) yield `${ref} ran before anyone approved it`;
     if (sent && winners.includes('deny')) yield `${ref} ran though it was denied`;
     if (['approval_denied', 'cancelled'].includes(result?.error?.type) && winners.includes('approve'))

@@ -132,13 +132,13 @@ const VIOLATIONS = {
     'a catalog change without effect': fault('catalog change', 'catalog'),
   },
   'approvals hold': {
-    'an approval that lost': (run) => (run.decisions[0].won = false),
+    'an approval that lost': (run) => Object.assign(run.decisions[0], { won: false, closedAs: 'expired' }),
     'no approval': (run) => run.decisions.shift(),
     'an approval that came after': (run) => (run.decisions[0].at = 8000),
     'two winners': (run) => run.decisions.push(run.decisions[0]),
     'a denied call that ran': [
       (run) => run.decisions.push({ ...run.decisions[0], verdict: 'deny' }),
-      (run) => Object.assign(run.decisions[0], { won: false, tries: 2 }),
+      (run) => Object.assign(run.decisions[0], { won: false, closedAs: 'approved' }),
     ],
     'an approved call that is denied': [
       (run) => run.neverArrive('guarded0'),

@@ -8,8 +8,8 @@ export interface RunRecord {
   events: { tenant; at; bytes }[];
   /** What reached the backend or the webhook, when it was done with it, and whether it acted. */
   arrivals: { route; tenant; credential?; edition?; ref; account?; key?; script?; acted; at; endedAt }[];
-  /** Each verdict that was sent on an approval. `won` if it was answered 200; an earlier try's answer may be lost. */
-  decisions: { ref; verdict; at; tries; won }[];
+  /** Each verdict that was sent on an approval. `won` if it was answered 200; a 409 says how it was closed, perhaps by a copy of this verdict. */
+  decisions: { ref; verdict; at; won; closedAs? }[];
   faults: { kind; target; from; to }[];
   /** Processes that exited, hung or logged an error by themselves. */
   incidents: string[];

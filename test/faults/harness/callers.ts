@@ -20,9 +20,8 @@ export function callersOf(reach) {
 
   let turn = 0;
   /** Resolves with the first answer below 500, from the gateways in turn. */
-  const post = (path, identity, body, onTry = () => {}) =>
+  const post = (path, identity, body) =>
     persist(`an answer from ${path}`, async () => {
-      onTry();
       const gateways = reach.running('gateway');
       const response = await fetch(gateways[turn++ % gateways.length].url + path, {
         method: 'POST',
@@ -69,7 +68,7 @@ export function callersOf(reach) {
 
     /** Gives one verdict on a waiting request, and writes down whether it was told that this one counts. */
     async decide({ decisions }, { tenant, agent, id, ref }, approvalId, verdict) {
-      const decision = { ref, verdict, at: now(), tries: 0, won: false };
+      const decision = { ref, verdict, at: now(), won: false, closedAs: undefined };
       decisions.push(decision);
       if (verdict === 'cancel') {
         const call = { id: `cancel-${id}`, tool: 'reach.cancel', arguments: { request_id: id } };
@@ -77,14 +76,10 @@ export function callersOf(reach) {
         return;
       }
       const approver = { tenant, agent: 'console', user: `would-${verdict}`, roles: ['supervisor'] };
-      const { status, text } = await post(
-        `/v1/approvals/${approvalId}`,
-        approver,
-        { decision: verdict },
-        () => decision.tries++,
-      );
+      const { status, text } = await post(`/v1/approvals/${approvalId}`, approver, { decision: verdict });
       if (status !== 200 && status !== 409) throw new Error(`A verdict on ${ref} got ${status}: ${text}`);
       decision.won = status === 200;
+      decision.closedAs = /it was (\w+)/.exec(text)?.[1];
     },
   };
 }
