@@ -55,7 +55,7 @@ export function overlapsIn({ arrivals, writes, faults }: History) {
     for (const next of line) {
       inHand = inHand.filter(({ endedAt }) => endedAt > next.at);
       for (const earlier of inHand) {
-        const timedOut = errors.get(earlier.ref) === 'timeout' && next.at - earlier.at > LEAST_TIMEOUT_MS;
+        const timedOut = errors.has(earlier.ref) && next.at - earlier.at > LEAST_TIMEOUT_MS;
         // An executor that thaws may send a write whose lease has lapsed meanwhile, before or after the other.
         const cameLate = ({ ref, at }) =>
           ['timeout', 'interrupted'].includes(errors.get(ref)) && struck(faults, [freezeOfExecutor], at, at);
