@@ -39,6 +39,7 @@ export function simulate(database, revision, answers: string[]) {
 
     const lifecycle = Object.assign(new Lifecycle(), {
       sleep: () => gate('sleep'),
+      waitOut: () => gate('sleep'),
       spawn: (_name, work) => void watch(work),
       every: (_name, _ms, work) => void (self.poll = () => watch(work())),
       async persist(work) {

@@ -48,6 +48,11 @@ export class Lifecycle {
     });
   }
 
+  /** A pause that a stop does not cut short. */
+  waitOut(ms: number): Promise<void> {
+    return delay(ms);
+  }
+
   /** Repeats the work while a server is unavailable, and for a little while into a stop. */
   async persist<T>(work: () => Promise<T>): Promise<T> {
     for (let pauseMs = RETRY_MS.first; ; pauseMs = Math.min(2 * pauseMs, RETRY_MS.most)) {
@@ -56,7 +61,7 @@ export class Lifecycle {
       } catch (error) {
         if (!(error instanceof Unavailable)) throw error;
         if (Date.now() - (this.stoppedAt ?? Infinity) > PERSIST_AFTER_STOP_MS) throw new Interrupted();
-        await delay(pauseMs);
+        await this.waitOut(pauseMs);
       }
     }
   }

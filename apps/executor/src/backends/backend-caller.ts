@@ -4,7 +4,6 @@ import { deadlineExceeded, type Outcome, type ReachError, reachError } from '@re
 import { Interrupted, Lifecycle } from '@reach/runtime';
 import { breakerIsOpen } from '@reach/status';
 import { metrics, type Trace } from '@reach/telemetry';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { BackendRequest } from '../adapters/adapter.ts';
 import type { AttemptRecord, Run } from '../calls/outcome.ts';
 import { Admission } from './admission.ts';
@@ -148,7 +147,8 @@ export class BackendCaller {
     if ('error' in verdict.outcome) trace.fail(verdict.outcome.error.type);
     trace.end();
     // The backend may still be at work on it, so the resource stays locked for as long as its answer could have taken.
-    if (result.kind === 'lost' && tool.isWrite && tool.manifest.resource) await delay(Math.max(0, timeoutMs - ms));
+    if (result.kind === 'lost' && tool.isWrite && tool.manifest.resource)
+      await this.lifecycle.waitOut(Math.max(0, timeoutMs - ms));
     return verdict;
   }
 
