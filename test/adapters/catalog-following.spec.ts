@@ -19,7 +19,7 @@ async function replica() {
     catalog,
     switches,
     isPayOff: () => switches.objectionTo(tool, 'helpdesk') !== undefined,
-    async poll() {
+    poll: async () => {
       statements = 0;
       await round();
       return statements;
