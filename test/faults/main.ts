@@ -1,4 +1,4 @@
-// npm run test:faults [-- short | long | soak | check FOLDER]. See docs/guarantees.md.
+// npm run test:faults [-- short | long | overload | soak | check FOLDER]. See docs/guarantees.md.
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../support/processes.ts';
@@ -11,7 +11,7 @@ import { report } from './report.ts';
 import { runOverload, runSoak } from './soak.ts';
 import { runStorm, STORMS } from './storm.ts';
 
-const HUNG_AFTER_MINUTES = { short: 15, long: 60, soak: 60, check: 10 };
+const HUNG_AFTER_MINUTES = { short: 15, long: 60, overload: 30, soak: 60, check: 10 };
 
 const [mode = 'short', folderToCheck] = process.argv.slice(2);
 const seed = process.env.SEED ?? '1';
@@ -57,12 +57,14 @@ async function soak(): Promise<boolean> {
   const cluster = await start({ proxied: false, nodeArgs: PROBE_ARGS });
   const { capacity, faults } = await runOverload(cluster, chanceFor('overload'));
   const passed = await conclude(cluster, 'overload', faults);
+  if (mode === 'overload') return passed;
   cluster.traffic.startRecord();
   return (await conclude(cluster, 'soak', await runSoak(cluster, chanceFor('soak'), capacity))) && passed;
 }
 
-const run = { short: storm, long: storm, soak, check: () => report(readRecord(folderToCheck)) }[mode];
-if (!run || (mode === 'check' && !folderToCheck)) throw new Error('Choose from short, long, soak and check FOLDER.');
+const run = { short: storm, long: storm, overload: soak, soak, check: () => report(readRecord(folderToCheck)) }[mode];
+if (!run || (mode === 'check' && !folderToCheck))
+  throw new Error('Choose from short, long, overload, soak and check FOLDER.');
 console.log(`${mode}, seed ${seed}, ${availableParallelism()} cores (${cpus()[0].model}), Node ${process.version}`);
 
 // The servers and processes are ended by handlers of `exit`.

@@ -1,12 +1,12 @@
 import { Redis } from 'ioredis';
 import { setTimeout as delay } from 'node:timers/promises';
-import { times } from '../support/waiting.ts';
+import { times, until } from '../support/waiting.ts';
 import { ageRows } from './harness/ageing.ts';
 import { gaugeAll } from './harness/gauges.ts';
 import { now } from './harness/record.ts';
 import { requestMaker } from './harness/requests.ts';
 
-const CAPACITY = { backlog: 6000, warmUpS: 15, measuredS: 20 };
+const CAPACITY = { backlog: 10_000, warmUpRates: [50, 150, 300], warmUpS: 7 };
 const OVERLOAD = { factor: 3, seconds: 120, drainsWithinMs: 600_000, gaugeEveryS: 15 };
 const SOAK = { shareOfCapacity: 0.3, minutes: Number(process.env.SOAK_MINUTES ?? 20), gaugeEveryS: 30 };
 /** The manifests' memory limit for a router or an executor. */
@@ -30,17 +30,14 @@ async function gaugeDuring({ reach, traffic }, everyS: number, work: Promise<unk
   return samples;
 }
 
-/** Results a second, with a backlog always waiting. */
+/** Results a second while a backlog is worked off. Its last tenth is left out, where a few stalled calls set the pace. */
 async function measureCapacity({ traffic }, makeRequest) {
-  const answered = () => traffic.record.requests.length - traffic.unanswered.size;
-  const keepBusy = async (seconds) => {
-    const [start, before] = [performance.now(), answered()];
-    for (; secondsSince(start) < seconds; await delay(100))
-      traffic.send(times(Math.max(0, CAPACITY.backlog - traffic.unanswered.size), makeRequest));
-    return Math.round((answered() - before) / secondsSince(start));
-  };
-  await keepBusy(CAPACITY.warmUpS);
-  const capacity = await keepBusy(CAPACITY.measuredS);
+  for (const rate of CAPACITY.warmUpRates)
+    await traffic.flow(makeRequest, rate, (sent) => sent >= rate * CAPACITY.warmUpS);
+  const start = performance.now();
+  traffic.send(times(CAPACITY.backlog, makeRequest));
+  await until('the backlog', () => traffic.unanswered.size <= 0.1 * CAPACITY.backlog, OVERLOAD.drainsWithinMs);
+  const capacity = Math.round((0.9 * CAPACITY.backlog) / secondsSince(start));
   await traffic.caughtUp();
   return capacity;
 }
