@@ -72,17 +72,23 @@ export function attempt(
   const exchange = new TimedExchange(traceparent);
   return new Promise((resolve) => {
     const answer = Promise.try(send, exchange).then((answered) => exchange.cleanAnswer(answered));
-    const timer = setTimeout(() => {
-      exchange.giveUp();
+    const timeOut = () => {
       const listenMs = exchange.sent ? lingerMs() : 0;
       if (listenMs) return resolve({ kind: 'timeout', late: lingerFor(listenMs, answer, exchange) });
       resolve(
         exchange.sent ? { kind: 'timeout' } : { kind: 'unsent', cause: new Error('no connection within the timeout') },
       );
       exchange.abandon();
+    };
+    let lastLook: NodeJS.Immediate | undefined;
+    const timer = setTimeout(() => {
+      exchange.giveUp();
+      // After a stall, timers run before the sockets are read, where the answer may have long been waiting.
+      lastLook = setImmediate(timeOut);
     }, timeoutMs);
     const finish = (result: Attempt) => {
       clearTimeout(timer);
+      clearImmediate(lastLook);
       exchange.giveUp();
       resolve(result);
     };
