@@ -6,7 +6,8 @@ import { historyOf } from './checker/history.ts';
 import { requestMaker } from './harness/requests.ts';
 
 const REQUESTS_PER_TRY = 60;
-const TRIES = 10;
+/** A broken lock shows only on a resource that two executors meet on, which depends on its partition. */
+const TRIES = 45;
 
 const trigger = (event: string, table: string, body: string) => `
   CREATE FUNCTION broken() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN ${body.replaceAll("'", "''")}; RETURN NEW; END';
