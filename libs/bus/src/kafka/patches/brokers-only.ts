@@ -1,13 +1,8 @@
+import { keepMetadataIf } from './broker-pool.ts';
 import { kafkajsModule, prototypeOf, replaceProtocolModule } from './kafkajs-modules.ts';
 
 interface Cluster {
   metadata: (this: Cluster, options?: { topics?: string[] }) => Promise<unknown>;
-}
-
-interface BrokerPool {
-  metadata: object | null;
-  metadataExpireAt: number | null;
-  refreshMetadataIfNecessary: (this: BrokerPool, topics: string[]) => Promise<void>;
 }
 
 type MetadataRequest = (fields: { topics: string[] }) => { encode: () => Promise<unknown> };
@@ -24,14 +19,8 @@ prototype.metadata = function (options) {
   return metadata.call(this, options?.topics?.length === 0 ? { topics: [NO_TOPICS] } : options);
 };
 
-const brokerPool = prototypeOf<BrokerPool>('cluster/brokerPool');
-const { refreshMetadataIfNecessary } = brokerPool;
-
 // A refresh for no topics would take the known ones away from the requests that are under way.
-brokerPool.refreshMetadataIfNecessary = function (topics) {
-  const knowsBrokers = this.metadata && Date.now() <= (this.metadataExpireAt ?? 0);
-  return topics[0] === NO_TOPICS && knowsBrokers ? Promise.resolve() : refreshMetadataIfNecessary.call(this, topics);
-};
+keepMetadataIf((_pool, topics) => topics[0] === NO_TOPICS);
 
 replaceProtocolModule<MetadataRequest>('requests/metadata/v4/request', (original) => (fields) => {
   if (fields.topics[0] !== NO_TOPICS) return original(fields);

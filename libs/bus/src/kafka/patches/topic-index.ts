@@ -1,16 +1,7 @@
 // kafkajs searches its list of topics once for each topic, at every fetch and every send. That grows with the square
 // of the number of tenants.
+import { type BrokerPool, keepMetadataIf, type Metadata } from './broker-pool.ts';
 import { prototypeOf } from './kafkajs-modules.ts';
-
-interface Metadata {
-  topicMetadata: { topic: string; partitionMetadata: unknown[] }[];
-}
-
-interface BrokerPool {
-  metadata: Metadata | null;
-  metadataExpireAt: number | null;
-  refreshMetadataIfNecessary: (this: BrokerPool, topics: string[]) => Promise<void>;
-}
 
 interface Cluster {
   brokerPool: BrokerPool;
@@ -18,7 +9,6 @@ interface Cluster {
 }
 
 const cluster = prototypeOf<Cluster>('cluster');
-const brokerPool = prototypeOf<BrokerPool>('cluster/brokerPool');
 const indexes = new WeakMap<Metadata, Map<string, unknown[]>>();
 
 /** A refresh replaces the metadata whole. */
@@ -34,8 +24,4 @@ cluster.findTopicPartitionMetadata = function (topic) {
   return partitionsOf(this.brokerPool, topic) ?? findTopicPartitionMetadata.call(this, topic);
 };
 
-const { refreshMetadataIfNecessary } = brokerPool;
-brokerPool.refreshMetadataIfNecessary = function (topics) {
-  const isFresh = Date.now() <= (this.metadataExpireAt ?? 0) && topics.every((topic) => partitionsOf(this, topic));
-  return this.metadata && isFresh ? Promise.resolve() : refreshMetadataIfNecessary.call(this, topics);
-};
+keepMetadataIf((pool, topics) => topics.every((topic) => partitionsOf(pool, topic)));
