@@ -36,7 +36,7 @@ beforeAll(async () => {
       },
       agents: { console: { roles: ['boss'] }, storekeeper: { roles: ['stock'] } },
       tools: [
-        ...['left', 'right', 'extra', 'broken', 'slow'].map((name) => readTool(name)),
+        ...['left', 'right', 'extra', 'broken', 'slow', 'queued', 'lone'].map((name) => readTool(name)),
         ...['pay', 'note', 'silent'].map((name) => writeTool(name)),
         writeTool('payout', { risk_level: 'high' }),
         writeTool('close', { risk_level: 'high', approval: { by: 'requester' } }),
@@ -79,6 +79,7 @@ beforeAll(async () => {
         send: { tool: 'silent', after: ['pay'], arguments: n },
       }),
       flow('launder', 'write', { close: { tool: 'close', agent: 'other' } }),
+      flow('one_step', 'read', { lone: { tool: 'lone' } }),
       flow('peek', 'read', { vault: { tool: 'vault' } }),
       flow('borrow', 'read', { vault: { tool: 'vault', agent: 'console' } }),
       flow('delegate', 'read', {
@@ -125,6 +126,20 @@ it('runs branches side by side, skips by condition, and joins', async () => {
 it('finishes many more flows than the tenant may have calls in flight', async () => {
   const results = await Promise.all(times(30, (n) => reach.call('diamond', { n })));
   expect(results.map(({ output }) => output.sum)).toEqual(times(30, (n) => n + 1));
+});
+
+it("lets a flow's step take turns with the tenant's backlog", async () => {
+  const release = backend.hold('queued');
+  const ids = await Promise.all(times(60, () => reach.submit('queued', {})));
+  await backend.received('queued', 4);
+  let queuedBefore;
+  backend.on('lone', () => ({ after: (queuedBefore = backend.hits('queued').length) }));
+  const id = await reach.submit('one_step', { n: 1 });
+  await until('the flow', async () => (await reach.http('GET', `/v1/runs/${id}`)).status === 200);
+  release();
+  const results = await Promise.all([id, ...ids].map((one) => reach.result(one)));
+  expect(results.map(({ status }) => status)).toEqual(times(61, () => 'succeeded'));
+  expect(queuedBefore).toBeLessThan(30);
 });
 
 it('is partial when it stops after a write, and replays that write under the same key', async () => {

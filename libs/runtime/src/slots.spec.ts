@@ -33,3 +33,17 @@ it('turns a waiter away when the queue is full, its deadline comes, or the proce
   lifecycle.stop();
   await expect(waiting).rejects.toThrow(Interrupted);
 });
+
+it('serves its lines in turn, and counts each by itself', async () => {
+  const slots = new Slots(1, new Lifecycle());
+  const release = await slots.take(Infinity);
+  const admitted = [];
+  const waiters = ['a1', 'a2', 'a3', 'a4', 'b1', 'b2', 'c1'].map(async (name) => {
+    const slot = await slots.take(Infinity, 3, name[0]);
+    admitted.push(slot === 'full' ? `${name} refused` : name);
+    if (slot !== 'full') slot();
+  });
+  release();
+  await Promise.all(waiters);
+  expect(admitted).toEqual(['a4 refused', 'a1', 'b1', 'c1', 'a2', 'b2', 'a3']);
+});

@@ -1,16 +1,18 @@
-import { BusySet } from './busy-map.ts';
+import { BusyMap, BusySet } from './busy-map.ts';
 import { Interrupted } from './failures.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { getOrCreate } from './memo.ts';
 
 /** Gives a slot back. Calling it again does nothing. */
 export type Release = () => void;
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** A limit on work in flight, with a first-come, first-served queue. */
+/** A limit on work in flight. Waiters stand in lines, which take turns and are each first come, first served. */
 export class Slots {
   private taken = 0;
-  private readonly queue = new BusySet<() => void>();
+  /** Those with a waiter, the next to be served first. */
+  private readonly lines = new BusyMap<string, BusySet<() => void>>();
 
   constructor(
     public size: number,
@@ -21,14 +23,16 @@ export class Slots {
     return this.taken === 0;
   }
 
-  /** Says `full` rather than wait behind `maxWaiting` others, and `late` if the deadline comes first. */
-  async take(deadline: number, maxWaiting = Infinity): Promise<Release | 'full' | 'late'> {
-    if (this.taken < this.size && !this.queue.size) return this.occupy();
-    if (this.queue.size >= maxWaiting) return 'full';
+  /** Says `full` rather than wait behind `maxWaiting` others in its line, and `late` if the deadline comes first. */
+  async take(deadline: number, maxWaiting = Infinity, lineName = ''): Promise<Release | 'full' | 'late'> {
+    if (this.taken < this.size && !this.lines.size) return this.occupy();
+    if ((this.lines.get(lineName)?.size ?? 0) >= maxWaiting) return 'full';
     if (this.lifecycle.stopping) throw new Interrupted();
+    const line = getOrCreate(this.lines, lineName, () => new BusySet<() => void>());
     return new Promise((resolve, reject) => {
       const leaveQueue = (then: () => void) => () => {
-        this.queue.delete(admit);
+        line.delete(admit);
+        if (!line.size) this.lines.delete(lineName);
         clearTimeout(timer);
         forget();
         then();
@@ -39,7 +43,7 @@ export class Slots {
         Math.min(Math.max(0, deadline - Date.now()), MAX_TIMER_MS),
       );
       const forget = this.lifecycle.onStop(leaveQueue(() => reject(new Interrupted())));
-      this.queue.add(admit);
+      line.add(admit);
     });
   }
 
@@ -50,7 +54,15 @@ export class Slots {
       if (!held) return;
       held = false;
       this.taken--;
-      while (this.queue.size && this.taken < this.size) this.queue.first()?.();
+      while (this.lines.size && this.taken < this.size) this.admitNext();
     };
+  }
+
+  private admitNext(): void {
+    const name = this.lines.first() ?? '';
+    const line = this.lines.get(name);
+    this.lines.delete(name);
+    line?.first()?.();
+    if (line?.size) this.lines.set(name, line);
   }
 }

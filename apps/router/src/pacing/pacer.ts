@@ -56,13 +56,13 @@ export class Pacer {
       for (const slot of held.splice(0)) slot();
       for (const [name] of wanted) if (this.slots.get(name)?.idle) this.slots.delete(name);
     };
+    // Each way in has its own line, so a topic's backlog holds up neither a caller who waits nor a run that has begun.
+    const { via } = call.origin;
+    const maxWaiting = via === 'kafka' || via === 'service' ? Infinity : MAX_WAITING_OVER_HTTP;
     let keep = false;
     try {
       for (const [name, size] of wanted) {
-        const slot = await this.sized(name, size).take(
-          call.deadline,
-          call.origin.via === 'kafka' ? Infinity : MAX_WAITING_OVER_HTTP,
-        );
+        const slot = await this.sized(name, size).take(call.deadline, maxWaiting, via);
         if (slot === 'late') return deadlineExceeded();
         if (slot === 'full')
           return reachError('quota_exceeded', 'Too many calls are waiting for their turn.', { retry_after_ms: 1000 });

@@ -38,7 +38,7 @@ export class RunStarter {
       { size },
     );
     // One that is late goes on, to be refused where deadlines are judged.
-    const place = await slots.take(deadlineOf(request, revision));
+    const place = await slots.take(deadlineOf(request, revision), Infinity, request.origin.via);
     try {
       await this.begin(request, revision, trace);
     } finally {
