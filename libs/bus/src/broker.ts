@@ -20,7 +20,7 @@ export interface IncomingRecord {
 
 export interface Subscription {
   group: string;
-  /** Records of one topic that are handled at once. More wait, and then the topic is paused. */
+  /** Records that are handled at once, shared out among the topics. More wait, and then their topic is paused. */
   concurrency: number;
   /** How many more of a topic's records may begin now, given how many are in hand. Nothing, for no limit. */
   allowance?: (topic: string, inHand: number) => number | undefined;

@@ -25,7 +25,9 @@ export class FetchedRecord {
 
   /** `bytes` are without the leading length. */
   constructor(bytes: Buffer, batchContext: BatchContext) {
-    this.bytes = bytes;
+    // A view, or a copy in Node's pool, would keep its neighbours in memory for as long as this record takes.
+    this.bytes = Buffer.allocUnsafeSlow(bytes.length);
+    this.bytes.set(bytes);
     this.batchContext = batchContext;
     // The producer's time, which nothing goes by.
     this.readVarint();

@@ -5,7 +5,7 @@ import type { Admin, Batch, Consumer, EachBatchPayload, Kafka, TopicPartitionOff
 import type { IncomingRecord, Subscription } from '../broker.ts';
 import type { FetchedMessage } from './patches/bounded-batches.ts';
 import { finishedAbove } from './finished-above.rules.ts';
-import { Lane } from './lane.ts';
+import { Lane, type LaneLimits, laneLimits } from './lane.ts';
 import { Watermark } from './watermark.ts';
 
 /** Each partition in a commit costs about as much as a record. A later commit only means more copies after a crash. */
@@ -50,6 +50,7 @@ export class GroupConsumer {
   joined = false;
   private readonly consumer: Consumer;
   private readonly lanes = new Map<string, Lane>();
+  private readonly limits: LaneLimits;
   private readonly positions = new Map<string, Position>();
   /** The group's commits as they were when it was joined, for the partitions that have not been fetched since. */
   private inherited?: Promise<Map<string, { offset: string; metadata: string | null }>>;
@@ -67,6 +68,7 @@ export class GroupConsumer {
     readonly subscription: Subscription,
     private readonly lifecycle: Lifecycle,
   ) {
+    this.limits = laneLimits(subscription.concurrency);
     this.consumer = kafka.consumer({
       groupId: subscription.group,
       allowAutoTopicCreation: false,
@@ -172,8 +174,7 @@ export class GroupConsumer {
   }
 
   private openLane(topic: string): Lane {
-    return new Lane({
-      concurrency: this.subscription.concurrency,
+    return new Lane(this.limits, {
       allowance: (inHand) => this.subscription.allowance?.(topic, inHand),
       setPaused: (paused) => this.setPaused(topic, paused),
       handle: (record) => {

@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { times } from '../../../../test/support/waiting.ts';
-import { Lane } from './lane.ts';
+import { Lane, laneLimits } from './lane.ts';
 
 async function laneAfterRebalance() {
   const [handled, done] = [[], []];
   const { promise: handling, resolve: finish } = Promise.withResolvers();
   const handle = ({ value }) => handled.push(`${value}`) && handling;
-  const lane = new Lane({ concurrency: 10, handle, setPaused() {}, allowance() {} });
+  const lane = new Lane(laneLimits(10), { handle, setPaused() {}, allowance() {} });
   const fetch = async (name, text) => {
     lane.push({ record: { partition: 0, offset: '7', value: Buffer.from(text) }, onDone: () => done.push(name) });
     await nextTurn();
@@ -44,8 +44,7 @@ it('begins no more than it is allowed in a turn, and drains the whole of a backl
   const allowances = [3, 0, 5];
   const seen = [];
   let begun = 0;
-  const lane = new Lane({
-    concurrency: 1000,
+  const lane = new Lane(laneLimits(1000), {
     setPaused() {},
     handle: async () => begun++,
     allowance(inHand) {
@@ -56,4 +55,56 @@ it('begins no more than it is allowed in a turn, and drains the whole of a backl
   const record = { value: Buffer.from('{}') };
   await Promise.all(times(100, () => new Promise((onDone) => lane.push({ record, onDone }))));
   expect(seen).toEqual([0, 3, 3, 8].map((before) => ({ inHand: 100 - before, begun: before })));
+});
+
+/** Lanes whose records run until `finishAll`, and that are fed for as long as they are not paused. */
+function backloggedLanes(concurrency, recordBytes) {
+  const limits = laneLimits(concurrency);
+  const record = { value: Buffer.alloc(recordBytes) };
+  const lanes = [];
+  const feed = async () => {
+    for (let turn = 0; turn < 100; turn++) {
+      for (const one of lanes.filter(({ isPaused }) => !isPaused)) {
+        one.inHand += 50;
+        times(50, () => one.lane.push({ record, onDone: () => one.inHand-- }));
+      }
+      await nextTurn();
+    }
+  };
+  const open = () => {
+    const one = { running: [], inHand: 0, isPaused: false, lane: undefined };
+    one.lane = new Lane(limits, {
+      allowance() {},
+      setPaused: (isPaused) => (one.isPaused = isPaused),
+      handle: () => new Promise((finish) => one.running.push(finish)),
+    });
+    lanes.push(one);
+    return one;
+  };
+  const finishAll = () => lanes.forEach(({ running }) => running.splice(0).forEach((finish) => finish()));
+  return { open, feed, finishAll };
+}
+
+it('leaves all places to a lane that is alone, and an equal part to one that comes later', async () => {
+  const { open, feed, finishAll } = backloggedLanes(100, 10);
+  const first = open();
+  await feed();
+  const second = open();
+  await feed();
+  expect([first.running.length, second.running.length]).toEqual([100, 50]);
+  finishAll();
+  await feed();
+  expect(second.running.length).toBeGreaterThanOrEqual(50);
+  expect(first.running.length + second.running.length).toBeLessThanOrEqual(150);
+});
+
+it('holds no more bytes for forty backlogs than twice those for one', async () => {
+  const inHand = async (count) => {
+    const { open, feed } = backloggedLanes(100, 20_000);
+    const lanes = times(count, open);
+    await feed();
+    expect(lanes.every(({ isPaused, running }) => isPaused && running.length)).toBe(true);
+    return lanes.reduce((sum, one) => sum + one.inHand, 0);
+  };
+  expect(await inHand(40)).toBeLessThan(2 * (await inHand(1)));
 });

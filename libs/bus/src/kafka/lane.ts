@@ -1,6 +1,7 @@
-import { MIB } from '@reach/contracts';
+import { KIB, MIB } from '@reach/contracts';
 import { BusySet } from '@reach/runtime';
 import type { IncomingRecord } from '../broker.ts';
+import { Share, SharedLimit } from './share.ts';
 
 export interface Job {
   record: IncomingRecord;
@@ -8,7 +9,6 @@ export interface Job {
 }
 
 export interface LaneControls {
-  concurrency: number;
   allowance(inHand: number): number | undefined;
   handle(record: IncomingRecord): Promise<void>;
   setPaused(paused: boolean): void;
@@ -17,8 +17,20 @@ export interface LaneControls {
 // A resumed topic can wait a whole fetch for its next records, so enough are kept to bridge that.
 const MAX_WAITING = 4096;
 const MAX_BYTES_IN_HAND = 64 * MIB;
+/** For its headers and the objects around it. */
+const RECORD_OVERHEAD_BYTES = KIB;
 const STARTS_PER_TURN = 128;
 const ASK_AGAIN_MS = 20;
+
+/** What the lanes of one subscription may hold together, so that memory does not grow with the topics that have a backlog. */
+export const laneLimits = (concurrency: number) => ({
+  running: new SharedLimit(concurrency),
+  bytes: new SharedLimit(MAX_BYTES_IN_HAND + concurrency * RECORD_OVERHEAD_BYTES),
+});
+
+export type LaneLimits = ReturnType<typeof laneLimits>;
+
+const bytesOf = ({ record }: Job): number => record.value.length + RECORD_OVERHEAD_BYTES;
 
 const placeOf = ({ record }: Job): string => `${record.partition}/${record.offset}`;
 
@@ -28,24 +40,31 @@ export class Lane {
   private readonly running = new BusySet<Job>();
   /** The running jobs that began before a rebalance, by their place. */
   private readonly carriedOver = new Map<string, Job>();
-  private bytesInHand = 0;
+  private readonly places: Share;
+  private readonly bytes: Share;
   private paused = false;
   private scheduled = false;
 
-  constructor(private readonly controls: LaneControls) {}
+  constructor(
+    limits: LaneLimits,
+    private readonly controls: LaneControls,
+  ) {
+    this.places = new Share(limits.running);
+    this.bytes = new Share(limits.bytes);
+  }
 
   push(job: Job): void {
     const earlier = this.carriedOver.size ? this.carriedOver.get(placeOf(job)) : undefined;
     // Otherwise each rebalance would add a copy of the whole backlog. A topic that was made again has other bytes there.
     if (earlier?.record.value.equals(job.record.value)) return void (earlier.onDone = job.onDone);
     this.waiting.push(job);
-    this.bytesInHand += job.record.value.length;
+    this.bytes.add(bytesOf(job));
     this.schedule();
   }
 
   /** For records that will be fetched again, here or elsewhere. */
   dropWaiting(): void {
-    for (const { record } of this.waiting) this.bytesInHand -= record.value.length;
+    for (const job of this.waiting) this.bytes.add(-bytesOf(job));
     this.waiting = [];
     for (const job of this.running.items()) this.carriedOver.set(placeOf(job), job);
     this.paused = false;
@@ -63,7 +82,7 @@ export class Lane {
   private start(): void {
     this.scheduled = false;
     const { waiting, controls } = this;
-    const room = controls.concurrency - this.running.size;
+    const { room } = this.places;
     const allowed = waiting.length ? controls.allowance(waiting.length + this.running.size) : undefined;
     const most = allowed ?? STARTS_PER_TURN;
     for (const job of waiting.splice(0, Math.min(room, most))) void this.run(job);
@@ -73,6 +92,7 @@ export class Lane {
 
   private async run(job: Job): Promise<void> {
     this.running.add(job);
+    this.places.add(1);
     try {
       await this.controls.handle(job.record);
       job.onDone();
@@ -81,13 +101,14 @@ export class Lane {
     } finally {
       this.running.delete(job);
       if (this.carriedOver.size) this.carriedOver.delete(placeOf(job));
-      this.bytesInHand -= job.record.value.length;
+      this.places.add(-1);
+      this.bytes.add(-bytesOf(job));
       this.schedule();
     }
   }
 
   private applyBackpressure(): void {
-    const load = Math.max(this.waiting.length / MAX_WAITING, this.bytesInHand / MAX_BYTES_IN_HAND);
+    const load = Math.max(this.waiting.length / MAX_WAITING, this.bytes.load);
     const paused = load > (this.paused ? 0.5 : 1);
     if (paused !== this.paused) this.controls.setPaused((this.paused = paused));
   }
