@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import { idConflict, MINUTE_MS, parseStored, requestKey } from '@reach/contracts';
-import { Database, pollDueRows } from '@reach/database';
+import { Database, HeldRows, pollDueRows } from '@reach/database';
 import { BusyMap, Lifecycle } from '@reach/runtime';
 import { Trace } from '@reach/telemetry';
 import { DUE_SUBMISSIONS, PendingStore, type Submission } from './pending.store.ts';
@@ -16,13 +16,16 @@ export interface HandOver {
 @Injectable()
 export class HandOvers implements OnApplicationBootstrap {
   private readonly inFlight = new BusyMap<string, HandOver>();
+  private readonly held: HeldRows;
 
   constructor(
     private readonly bus: Bus,
     private readonly database: Database,
     private readonly pending: PendingStore,
     private readonly lifecycle: Lifecycle,
-  ) {}
+  ) {
+    this.held = new HeldRows(database, lifecycle, DUE_SUBMISSIONS.table);
+  }
 
   async onApplicationBootstrap(): Promise<void> {
     // Without replicas, nobody else can still be working on them.
@@ -59,7 +62,7 @@ export class HandOvers implements OnApplicationBootstrap {
   async store(handOver: HandOver): Promise<void> {
     await this.pending.add(handOver.submission);
     // A failure is logged where the hand-over began, and leaves the row due.
-    const marked = handOver.done.then(
+    const marked = this.held.during(requestKey(handOver.submission.request), handOver.done).then(
       () => this.markHandedOver(handOver.submission),
       () => {},
     );
@@ -67,9 +70,10 @@ export class HandOvers implements OnApplicationBootstrap {
   }
 
   private async resend(submission: Submission): Promise<void> {
-    if (this.inFlight.has(requestKey(submission.request))) return;
-    await Trace.start('gateway.resend', submission.request.origin.traceparent).around(
-      (trace) => this.start(submission, trace).done,
+    const key = requestKey(submission.request);
+    if (this.inFlight.has(key)) return;
+    await Trace.start('gateway.resend', submission.request.origin.traceparent).around((trace) =>
+      this.held.during(key, this.start(submission, trace).done),
     );
     await this.markHandedOver(submission);
   }

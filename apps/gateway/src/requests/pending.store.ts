@@ -7,7 +7,7 @@ import {
   stringifyJson,
   TOPIC_RETENTION_DAYS,
 } from '@reach/contracts';
-import { Columns, Database, deleteSome, fromNow, migration, type Schema, textArray } from '@reach/database';
+import { Columns, Database, deleteSome, fromNow, HOLD_MS, migration, type Schema, textArray } from '@reach/database';
 import { Batcher } from '@reach/runtime';
 
 /** A request, and the event that takes it to the router. */
@@ -34,7 +34,7 @@ export const pendingSchema: Schema = {
   ],
 };
 
-export const DUE_SUBMISSIONS = { table: 'gateway.pending', returning: 'submission', retryMs: 30_000, pollMs: 1000 };
+export const DUE_SUBMISSIONS = { table: 'gateway.pending', returning: 'submission', retryMs: HOLD_MS, pollMs: 1000 };
 
 const ROWS = new Columns<{ request: AcceptedRequest; text: string }>({
   id: ({ request }) => requestKey(request),

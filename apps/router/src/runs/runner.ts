@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import { Catalog, type Revision } from '@reach/catalog';
 import { DAY_MS, requestKey, RouteAsk, RouteCall, type RunStatus, WithdrawCall } from '@reach/contracts';
+import { Database, HeldRows, HOLD_MS } from '@reach/database';
 import { Lifecycle } from '@reach/runtime';
 import type { Trace } from '@reach/telemetry';
 import { Decider } from '../asks/decider.ts';
@@ -29,6 +30,7 @@ export interface Chores {
 export class Runner {
   /** Steps end together, and would keep losing the compare-and-set to each other. */
   private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly held: HeldRows;
 
   constructor(
     private readonly bus: Bus,
@@ -38,7 +40,10 @@ export class Runner {
     private readonly decider: Decider,
     private readonly publisher: RunPublisher,
     private readonly lifecycle: Lifecycle,
-  ) {}
+    database: Database,
+  ) {
+    this.held = new HeldRows(database, lifecycle, DUE_RUNS.table);
+  }
 
   /** Resolves once the input is stored. Its sender may hold a place that the next step needs, so nobody awaits that. */
   async tell(key: string, input: Input, trace: Trace): Promise<void> {
@@ -51,15 +56,18 @@ export class Runner {
     const revision = await this.catalog.of(before.request);
     const run = advance(before, input, revision, Date.now());
     if (run === before) return 'unchanged';
-    const { models, asks } = revision.settings;
-    const spans = { dueInMs: DUE_RUNS.retryMs + (models.main?.timeout_ms ?? 0), trailMs: asks.trail_days * DAY_MS };
+    const spans = { dueInMs: HOLD_MS, trailMs: revision.settings.asks.trail_days * DAY_MS };
     const conversation = run.conversation === before.conversation ? undefined : run.conversation;
     if (!(await this.store.save(run, version, spans, conversation))) return 'lost';
     const publish = run.event !== before.event || run.resolution !== before.resolution;
     return { run, version, revision, send: run.steps.slice(before.steps.length).filter(isOpen), publish };
   }
 
-  async carryOut(chores: Chores, trace: Trace): Promise<void> {
+  carryOut(chores: Chores, trace: Trace): Promise<void> {
+    return this.held.during(requestKey(chores.run.request), this.doChores(chores, trace));
+  }
+
+  private async doChores(chores: Chores, trace: Trace): Promise<void> {
     const { run, version, revision, send, publish } = chores;
     const { parent } = run.request.origin;
     if (publish && run.event) {
