@@ -63,8 +63,10 @@ async function soak(): Promise<boolean> {
 }
 
 const run = { short: storm, long: storm, overload: soak, soak, check: () => report(readRecord(folderToCheck)) }[mode];
-if (!run || (mode === 'check' && !folderToCheck))
-  throw new Error('Choose from short, long, overload, soak and check FOLDER.');
+if (!run || (mode === 'check' && !folderToCheck)) {
+  console.error('Choose from short, long, overload, soak and check FOLDER.');
+  process.exit(2);
+}
 console.log(`${mode}, seed ${seed}, ${availableParallelism()} cores (${cpus()[0].model}), Node ${process.version}`);
 
 // The servers and processes are ended by handlers of `exit`.

@@ -1,21 +1,15 @@
 import { check } from './checker/check.ts';
 import { overlapsIn } from './checker/effects.ts';
 import { type History, historyOf, type RunRecord } from './checker/history.ts';
+import { loneDeaths, secondsToResume } from './checker/resuming.ts';
 
 const SHOWN_PER_RULE = 8;
-const AFTER_DEATH_MS = 2000;
 
 const tally = (items, nameOf) =>
   [...Map.groupBy(items, nameOf)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([name, group]) => `${group.length} ${name}`)
     .join(', ');
-
-/** From a replica's death until every request of these kinds that was open then, or sent just after, has its result. */
-function secondsToResume({ requests }: History, { from }, isCounted) {
-  const affected = requests.filter((one) => isCounted(one) && one.endedAt > from && one.sentAt < from + AFTER_DEATH_MS);
-  return ((Math.max(from, ...affected.map(({ endedAt }) => endedAt)) - from) / 1000).toFixed(1);
-}
 
 function figuresOf(history: History) {
   const { requests, faults, writes, arrivals } = history;
@@ -25,8 +19,6 @@ function figuresOf(history: History) {
     const refs = arrivals.filter((arrival) => arrival.route === route).map(({ ref }) => ref);
     return refs.length - new Set(refs).size;
   };
-  const isPlain = ({ kind, script, result }) =>
-    ['read', 'write'].includes(kind) && !script && result?.status !== 'unknown';
   return {
     requests: `${requests.length}: ${tally(requests, ({ kind }) => kind)}`,
     faults: `${faults.length}: ${tally(faults, ({ kind }) => kind)}`,
@@ -43,12 +35,10 @@ function figuresOf(history: History) {
     'notifications sent again': again('hook'),
     'overlaps after a timeout or a lapsed lease': overlapsIn(history).filter(({ excused }) => excused).length,
     ...Object.fromEntries(
-      faults
-        .filter(({ alone, kind }) => alone && kind === 'kill')
-        .map((death, index) => [
-          `seconds to resume after death ${index + 1}, of ${death.target}`,
-          `${secondsToResume(history, death, isPlain)} for reads and writes, ${secondsToResume(history, death, () => true)} for everything`,
-        ]),
+      loneDeaths(history).map((death, index) => [
+        `seconds to resume after death ${index + 1}, of ${death.target}`,
+        secondsToResume(history, death),
+      ]),
     ),
   };
 }

@@ -174,6 +174,12 @@ const VIOLATIONS = {
     'a tenant that is not served': (run) => run.end('other', 'rejected'),
     'an empty run': (run) => ['requests', 'results', 'arrivals'].map((part) => (run[part] = [])),
   },
+  'service resumes': {
+    'a result 16 s after a death': [
+      (run) => run.faults.push({ kind: 'kill', target: 'router', from: 1000, to: 8000, alone: true }),
+      (run) => (run.result('flow0').at = 17_000),
+    ],
+  },
   'stays healthy': { 'an incident': (run) => run.incidents.push('router exited by itself') },
 };
 

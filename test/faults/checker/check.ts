@@ -3,6 +3,7 @@ import { doubtIsConfined, notificationsRepeatOnlyAtFaults } from './doubt.ts';
 import { noSecondEffect, oneAtATime, truthfulStatus } from './effects.ts';
 import type { History } from './history.ts';
 import { failuresExplain, oneOutcome, progress } from './outcomes.ts';
+import { serviceResumes } from './resuming.ts';
 
 export const RULES = {
   'one outcome': oneOutcome,
@@ -17,6 +18,7 @@ export const RULES = {
   'doubt is confined': doubtIsConfined,
   'notifications repeat only at faults': notificationsRepeatOnlyAtFaults,
   progress,
+  'service resumes': serviceResumes,
   'stays healthy': ({ incidents }: History) => incidents,
 };
 
