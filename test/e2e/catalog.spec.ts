@@ -74,6 +74,17 @@ it('shows a readable diff, publishes nothing in a dry run, and rolls back step b
   expect((await admin('shop', '/rollback', { to: 3, base: 5 })).body.published.number).toBe(6);
 });
 
+it('publishes a workspace that takes over an added tool, though no tool changes', async () => {
+  await apply('heir', [readTool('a')]);
+  await admin('heir', '/additions', { tools: [readTool('b')] });
+  const both = [readTool('a'), readTool('b')];
+  expect((await apply('heir', both, '--prune')).stdout).toMatch(/no changes\nPublished #3/);
+  expect((await apply('heir', both)).stdout).not.toContain('Published');
+  const { definition, added } = (await admin('heir', '')).body;
+  const plan = (await admin('heir', '/apply', { definition, environment: 'production', dry_run: true })).body;
+  expect([added.tools, plan.unchanged]).toEqual([[], true]);
+});
+
 it('refuses a revision that was built for another environment, or for a misspelt one', async () => {
   expect(await apply('acme', [], '--env', 'staging')).toMatchObject({
     code: 1,

@@ -24,13 +24,27 @@ export async function withKey<T>(data: string | undefined, use: (key: Installati
   }
 }
 
-export async function signToken(options: IdentityOptions, ttlMs: number): Promise<string> {
+function callerOf(options: IdentityOptions): Caller {
   const { operator, agent: givenAgent = operator ? 'operator' : undefined } = options;
   if (!options.tenant) throw new Error('Name the tenant with --tenant.');
   if (!givenAgent) throw new Error('Name the agent with --agent.');
   if (options.role && !options.user)
     throw new Error("--role gives a user's roles, so it needs --user. An agent's roles are in tenant.yaml.");
   const { tenant, agent, user, role } = parseInput(Identity, { ...options, agent: givenAgent });
-  const caller: Caller = { tenant, agent, user, roles: role, operator };
+  return { tenant, agent, user, roles: role, operator };
+}
+
+export async function signToken(options: IdentityOptions, ttlMs: number): Promise<string> {
+  const caller = callerOf(options);
   return withKey(options.data, (key) => issueToken(key, caller, ttlMs));
+}
+
+/** By tenant. The key is read once, since that may mean opening the database. */
+export function signOperatorTokens(data: string | undefined, tenants: string[], ttlMs: number) {
+  return withKey(data, async (key) => {
+    const tokens = new Map<string, string>();
+    for (const tenant of tenants)
+      tokens.set(tenant, await issueToken(key, callerOf({ tenant, operator: true }), ttlMs));
+    return tokens;
+  });
 }

@@ -32,6 +32,9 @@ export interface Publication extends Pick<Catalogued, 'action' | 'definition' | 
 
 const ENTRY = 'number, revision, action, parent, by, note, time, added';
 
+export const isAsPublished = (newest: HistoryEntry | undefined, revision: string, added: Additions): boolean =>
+  newest?.revision === revision && stringifyJson(newest.added) === stringifyJson(added);
+
 export class CatalogStore {
   constructor(
     private readonly database: Database,
@@ -51,7 +54,7 @@ export class CatalogStore {
     const { definition, action, by, note, restores, workspace, fingerprints } = publication;
     const revision = restores?.revision ?? digest(definition);
     const added = stringifyJson(publication.added);
-    const isNew = restores !== undefined || newest?.revision !== revision || stringifyJson(newest.added) !== added;
+    const isNew = restores !== undefined || !isAsPublished(newest, revision, publication.added);
     const base = newest?.number ?? 0;
     const parent = restores ? restores.parent : newest?.number;
     return this.database.transaction(async (manager) => {

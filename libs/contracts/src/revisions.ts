@@ -150,6 +150,8 @@ export interface Plan {
   added: Additions;
   /** In a dry run: what it would have done to recent calls. */
   replay?: PolicyChanges;
+  /** In a dry run: publishing it would change nothing at all. */
+  unchanged?: boolean;
   /** Absent if nothing was published. */
   published?: { number: number; revision: string };
 }

@@ -1,8 +1,9 @@
-import type { HistoryEntry, Plan } from '@reach/contracts';
+import { type HistoryEntry, HOUR_MS, type Plan } from '@reach/contracts';
 import { hasErrors } from '@reach/workspace';
 import { decodeJwt } from 'jose';
 import { GatewayClient } from '../gateway.client.ts';
 import type { ConnectionOptions } from '../options.ts';
+import { signOperatorTokens } from '../sign-token.ts';
 import { loadSoundWorkspace } from './check.ts';
 import { planText } from './plan-text.ts';
 
@@ -33,9 +34,11 @@ function report(tenant: string, { base, published }: Plan): void {
 export async function apply(folder: string, options: ApplyOptions): Promise<void> {
   const { env: environment, prune, note } = options;
   const { tenants } = await loadSoundWorkspace(folder, { environment, tenant: tenantOf(options) });
+  const tokens =
+    options.token === undefined ? await signOperatorTokens(options.data, [...tenants.keys()], HOUR_MS) : undefined;
   const planned = [];
   for (const [tenant, definition] of tenants) {
-    const gateway = await GatewayClient.asOperator({ ...options, tenant });
+    const gateway = await GatewayClient.connect({ ...options, token: options.token ?? tokens?.get(tenant) });
     const send = (more: object) =>
       gateway.send<Plan>('POST', '/v1/catalog/apply', { definition, environment, prune, note, ...more });
     const plan = await send({ dry_run: true });
@@ -44,7 +47,7 @@ export async function apply(folder: string, options: ApplyOptions): Promise<void
   }
   if (planned.some(({ plan }) => hasErrors(plan.findings))) throw new Error('Nothing was published.');
   if (options.dryRun) return console.log('A dry run: nothing was published.');
-  for (const { tenant, plan, send } of planned) report(tenant, await send({ base: plan.base }));
+  for (const { tenant, plan, send } of planned) if (!plan.unchanged) report(tenant, await send({ base: plan.base }));
 }
 
 export async function rollback(options: PublishOptions & { to?: number }): Promise<void> {

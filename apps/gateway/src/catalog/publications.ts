@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { Catalog, CatalogStore } from '@reach/catalog';
+import { Catalog, CatalogStore, isAsPublished } from '@reach/catalog';
 import {
   adminAction,
   type Caller,
   type Catalogued,
+  digest,
   type DraftFinding,
   type HistoryEntry,
   nameOf,
@@ -73,11 +74,14 @@ export class Publications {
       throw new Problem('invalid_request', `The draft has mistakes:\n${describeErrors(plan.findings)}`);
     }
     const { definition, added } = draft;
-    if (request.dry_run)
-      return plan.changes.length ? { ...plan, replay: await this.replay.run(tenant, definition) } : plan;
+    const restores = 'number' in draft ? draft : undefined;
+    if (request.dry_run) {
+      return plan.changes.length
+        ? { ...plan, replay: await this.replay.run(tenant, definition) }
+        : { ...plan, unchanged: !restores && isAsPublished(current, digest(definition), added) };
+    }
 
     const { note } = request;
-    const restores = 'number' in draft ? draft : undefined;
     const fingerprints = await fingerprintsIn(...(current ? [current.definition] : []), definition);
     const publication = { action, definition, added, note, restores, fingerprints, by: nameOf(caller) };
     const published = await this.store.commit(tenant, current, publication);

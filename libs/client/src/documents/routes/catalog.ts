@@ -38,6 +38,7 @@ const PlanAnswer = z.object({
   changes: Changes,
   added: Additions,
   replay: AnyObject.optional().describe('In a dry run: what it would have done to recent calls'),
+  unchanged: z.boolean().optional().describe('In a dry run: publishing it would change nothing at all'),
   published: z.object({ number: z.int(), revision: text }).optional().describe('Absent if nothing was published'),
 }) satisfies z.ZodType<Omit<Plan, 'replay'>>;
 
