@@ -42,6 +42,7 @@ CREATE INDEX ledger_due ON executor.ledger (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX ledger_held ON executor.ledger (tenant) WHERE state = 'held';
 CREATE INDEX ledger_by_time ON executor.ledger (tenant, is_write, settled_at, agent, tool, status)
   WHERE settled_at IS NOT NULL;
+CREATE INDEX ledger_failures ON executor.ledger (tenant, is_write, settled_at, status) WHERE status <> 'succeeded';
 CREATE INDEX ledger_by_user ON executor.ledger (tenant, "user", settled_at)
   WHERE "user" IS NOT NULL AND settled_at IS NOT NULL;
 CREATE INDEX ledger_strikes ON executor.ledger (tenant, agent, strike, settled_at) WHERE strike IS NOT NULL;
