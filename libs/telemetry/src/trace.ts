@@ -39,8 +39,21 @@ function traceparentOf(span: Span): string {
   return `00-${traceId}-${spanId}-0${traceFlags & 1}`;
 }
 
+const MAX_KNOWN = { texts: 2000, length: 200 };
+let known = new Map<string, string>();
+
+/** Nearly every name and value is one that a span has just had, and looking it up is quicker than searching it. */
+function redactText(text: string): string {
+  if (text.length > MAX_KNOWN.length) return redactPersonal(text);
+  let shown = known.get(text);
+  if (shown !== undefined) return shown;
+  if (known.size >= MAX_KNOWN.texts) known = new Map();
+  known.set(text, (shown = redactPersonal(text)));
+  return shown;
+}
+
 const startSpan = (name: string, parent: Context, kind: Kind = 'internal'): Span | undefined =>
-  tracer?.startSpan(redactPersonal(name), { kind: KINDS[kind] }, parent);
+  tracer?.startSpan(redactText(name), { kind: KINDS[kind] }, parent);
 
 const remoteParent = (traceparent: string): Context =>
   trace.setSpanContext(ROOT_CONTEXT, {
@@ -52,9 +65,9 @@ const remoteParent = (traceparent: string): Context =>
 
 const redacted = (value: AttributeValue) =>
   Array.isArray(value)
-    ? value.map((item) => redactPersonal(String(item)))
+    ? value.map((item) => redactText(String(item)))
     : typeof value === 'string'
-      ? redactPersonal(value)
+      ? redactText(value)
       : value;
 
 /**
@@ -70,9 +83,9 @@ export class Trace {
 
   /** Starts a span under a W3C `traceparent`, or in a new trace if that is missing or malformed. */
   static start(name: string, parent: unknown, kind?: Kind): Trace {
-    const known = typeof parent === 'string' && TRACEPARENT.test(parent) ? parent : undefined;
-    if (!tracer) return new Trace(known);
-    return new Trace(undefined, startSpan(name, known ? remoteParent(known) : ROOT_CONTEXT, kind));
+    const given = typeof parent === 'string' && TRACEPARENT.test(parent) ? parent : undefined;
+    if (!tracer) return new Trace(given);
+    return new Trace(undefined, startSpan(name, given ? remoteParent(given) : ROOT_CONTEXT, kind));
   }
 
   /** For housekeeping that would only crowd the traces. */
@@ -94,6 +107,11 @@ export class Trace {
 
   child(name: string, kind?: Kind): Trace {
     return this.span ? new Trace(undefined, startSpan(name, trace.setSpan(ROOT_CONTEXT, this.span), kind)) : this;
+  }
+
+  /** The same place, for work that carries the trace on but deserves no span. */
+  withoutSpans(): Trace {
+    return this.span ? new Trace(this.traceparent) : this;
   }
 
   set(attributes: Attributes): this {

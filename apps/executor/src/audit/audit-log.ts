@@ -34,6 +34,6 @@ export class AuditLog {
 
   private publish(id: string, tenant: string, record: AuditRecord, trace: Trace): Promise<void> {
     const event = encodeEvent('reach.audit', `${record.kind}/${id}`, record, Date.parse(record.time));
-    return this.bus.publish(this.bus.topics.audit(tenant), record.request_id, event, trace);
+    return this.bus.publish(this.bus.topics.audit(tenant), record.request_id, event, trace.withoutSpans());
   }
 }
