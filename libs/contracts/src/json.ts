@@ -42,7 +42,8 @@ export function parseJson(text: string, maxNesting = SAFE_NESTING): Json {
   } catch (error) {
     throw new JsonError('invalid_json', `not valid JSON: ${(error as Error).message}`);
   }
-  if (nestsDeeperThan(value, maxNesting)) throw new JsonError('too_deep', `nested deeper than ${maxNesting} levels`);
+  if (text.length > 2 * maxNesting && nestsDeeperThan(value, maxNesting))
+    throw new JsonError('too_deep', `nested deeper than ${maxNesting} levels`);
   return MAY_HOLD_BIG_INTEGER.test(text) ? (JSON.parse(text, keepDigits) as Json) : value;
 }
 
