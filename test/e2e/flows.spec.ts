@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { ask } from '../support/asks.ts';
 import { answer, startBackend } from '../support/backend.ts';
 import { startCollector } from '../support/collector.ts';
@@ -40,6 +41,7 @@ beforeAll(async () => {
         ...['pay', 'note', 'silent'].map((name) => writeTool(name)),
         writeTool('payout', { risk_level: 'high' }),
         writeTool('close', { risk_level: 'high', approval: { by: 'requester' } }),
+        readTool('lengthy', { execution: { timeout_ms: 30_000 } }),
         readTool('vault', { auth_scopes: ['vault'] }),
         readTool('stock', { ...stock, ...takes({ sku: { type: 'string', pattern: '^S-[0-9]+$' } }) }),
       ],
@@ -80,6 +82,7 @@ beforeAll(async () => {
       }),
       flow('launder', 'write', { close: { tool: 'close', agent: 'other' } }),
       flow('one_step', 'read', { lone: { tool: 'lone' } }),
+      flow('patient', 'read', { lengthy: { tool: 'lengthy' } }),
       flow('peek', 'read', { vault: { tool: 'vault' } }),
       flow('borrow', 'read', { vault: { tool: 'vault', agent: 'console' } }),
       flow('delegate', 'read', {
@@ -140,6 +143,12 @@ it("lets a flow's step take turns with the tenant's backlog", async () => {
   const results = await Promise.all([id, ...ids].map((one) => reach.result(one)));
   expect(results.map(({ status }) => status)).toEqual(times(61, () => 'succeeded'));
   expect(queuedBefore).toBeLessThan(30);
+});
+
+it('sends a read that outlasts the hold on its flow only once', async () => {
+  backend.on('lengthy', () => delay(12_000, { ok: true }));
+  expect((await reach.call('patient', { n: 1 })).status).toBe('succeeded');
+  expect(backend.hits('lengthy')).toHaveLength(1);
 });
 
 it('is partial when it stops after a write, and replays that write under the same key', async () => {

@@ -1,4 +1,5 @@
-import { BusyMap, type Lifecycle } from '@reach/runtime';
+import { BusyMap, type Release } from '@reach/runtime';
+import { setTimeout as delay } from 'node:timers/promises';
 import { fromNow, textArray } from './columns.ts';
 import type { Database } from './database.ts';
 
@@ -6,34 +7,56 @@ import type { Database } from './database.ts';
 export const HOLD_MS = 10_000;
 const RENEW_EVERY_MS = 3000;
 
-/** Keeps rows from coming due while this process works on them, however long that takes. */
+/** Keeps rows from coming due while this process works on them, however long that takes, and through a stop. */
 export class HeldRows {
   private readonly holds = new BusyMap<string, number>();
+  private readonly renewal: string;
+  private isRenewing = false;
 
   /** The table has the primary key `id`, and `due_at`. */
-  constructor(database: Database, lifecycle: Lifecycle, table: string) {
-    const renew = `
+  constructor(
+    private readonly database: Database,
+    table: string,
+  ) {
+    this.renewal = `
       UPDATE ${table} SET due_at = ${fromNow(`${HOLD_MS}`)}
       WHERE id = ANY (ARRAY(
         SELECT id FROM ${table} WHERE id = ANY ($1::text[]) AND due_at < ${fromNow(`${HOLD_MS - RENEW_EVERY_MS / 2}`)}
         FOR UPDATE SKIP LOCKED))`;
-    lifecycle.every(`holding rows of ${table}`, RENEW_EVERY_MS, async () => {
-      if (this.holds.size) await database.query(renew, [textArray(this.holds.entries().map(([id]) => id))]);
-    });
   }
 
-  async during(id: string, work: Promise<void>): Promise<void> {
+  has(id: string): boolean {
+    return this.holds.has(id);
+  }
+
+  hold(id: string): Release {
     this.count(id, 1);
-    try {
-      await work;
-    } finally {
-      this.count(id, -1);
-    }
+    if (!this.isRenewing) void this.renewWhileHeld();
+    let isHeld = true;
+    return () => {
+      if (isHeld) this.count(id, -1);
+      isHeld = false;
+    };
+  }
+
+  during(id: string, work: Promise<void>): Promise<void> {
+    return work.finally(this.hold(id));
   }
 
   private count(id: string, change: number): void {
     const holds = (this.holds.get(id) ?? 0) + change;
     if (holds) this.holds.set(id, holds);
     else this.holds.delete(id);
+  }
+
+  private async renewWhileHeld(): Promise<void> {
+    this.isRenewing = true;
+    while (this.holds.size) {
+      await delay(RENEW_EVERY_MS, undefined, { ref: false });
+      const ids = this.holds.entries().map(([id]) => id);
+      // A row that isn't renewed comes due, and its work is then safe to repeat.
+      if (ids.length) await this.database.query(this.renewal, [textArray(ids)]).catch(() => {});
+    }
+    this.isRenewing = false;
   }
 }

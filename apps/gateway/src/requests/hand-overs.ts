@@ -24,7 +24,7 @@ export class HandOvers implements OnApplicationBootstrap {
     private readonly pending: PendingStore,
     private readonly lifecycle: Lifecycle,
   ) {
-    this.held = new HeldRows(database, lifecycle, DUE_SUBMISSIONS.table);
+    this.held = new HeldRows(database, DUE_SUBMISSIONS.table);
   }
 
   async onApplicationBootstrap(): Promise<void> {

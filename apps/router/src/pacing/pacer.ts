@@ -11,6 +11,7 @@ import {
 } from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { BusyMap, getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { HeldRuns } from '../runs/held-runs.ts';
 
 /** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
 const BACKEND_SHARE = 0.75;
@@ -33,6 +34,7 @@ export class Pacer {
   constructor(
     bus: Bus,
     private readonly signals: Signals,
+    private readonly runs: HeldRuns,
     private readonly lifecycle: Lifecycle,
   ) {
     this.endsInProcess = bus.isLocal('permission') && bus.isLocal('executor');
@@ -57,7 +59,7 @@ export class Pacer {
       for (const [name] of wanted) if (this.slots.get(name)?.idle) this.slots.delete(name);
     };
     // Each way in has its own line, so a topic's backlog holds up neither a caller who waits nor a run that has begun.
-    const { via } = call.origin;
+    const { via, parent } = call.origin;
     const maxWaiting = via === 'kafka' || via === 'service' ? Infinity : MAX_WAITING_OVER_HTTP;
     let keep = false;
     try {
@@ -73,6 +75,8 @@ export class Pacer {
         return undefined;
       }
 
+      // A read leaves no trace until it ends, so its run would take a slow one for lost and send it again.
+      if (parent?.service === 'router') held.push(this.runs.hold(parent.id));
       const key = requestKey(call);
       this.free(key);
       this.elsewhere.set(key, { since: Date.now(), release });

@@ -6,6 +6,7 @@ import { Database, pollDueRows } from '@reach/database';
 import { Lifecycle } from '@reach/runtime';
 import { type RequestState, RequestStates } from '@reach/status';
 import { Trace } from '@reach/telemetry';
+import { HeldRuns } from './held-runs.ts';
 import { DUE_RUNS, RunStore } from './run.store.ts';
 import { type Input, isOpen, isSettled, type Step } from './run.ts';
 import { Runner } from './runner.ts';
@@ -32,6 +33,7 @@ export class DueRuns implements OnApplicationBootstrap {
     private readonly database: Database,
     private readonly store: RunStore,
     private readonly runner: Runner,
+    private readonly held: HeldRuns,
     private readonly states: RequestStates,
     private readonly lifecycle: Lifecycle,
   ) {}
@@ -43,6 +45,7 @@ export class DueRuns implements OnApplicationBootstrap {
   }
 
   private async resume(key: string): Promise<void> {
+    if (this.held.has(key)) return;
     const { run, version = 0, published } = (await this.store.find(key)) ?? {};
     if (!run) return;
     const revision = await this.catalog.of(run.request);

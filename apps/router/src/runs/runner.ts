@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import { Catalog, type Revision } from '@reach/catalog';
 import { DAY_MS, requestKey, RouteAsk, RouteCall, type RunStatus, WithdrawCall } from '@reach/contracts';
-import { Database, HeldRows, HOLD_MS } from '@reach/database';
+import { HOLD_MS } from '@reach/database';
 import { Lifecycle } from '@reach/runtime';
 import type { Trace } from '@reach/telemetry';
 import { Decider } from '../asks/decider.ts';
@@ -11,8 +11,9 @@ import { redactText, secretsIn } from '../trails/redaction.rules.ts';
 import { RouteStore } from '../trails/route.store.ts';
 import { advance } from './advance.rules.ts';
 import { CANCELLED } from './ending.rules.ts';
+import { HeldRuns } from './held-runs.ts';
 import { RunPublisher } from './run-publisher.ts';
-import { DUE_RUNS, RunStore } from './run.store.ts';
+import { RunStore } from './run.store.ts';
 import { type Input, isOpen, isSettled, needsDecision, type Run, type Step } from './run.ts';
 import { callerOf, requestFor } from './step.rules.ts';
 
@@ -30,7 +31,6 @@ export interface Chores {
 export class Runner {
   /** Steps end together, and would keep losing the compare-and-set to each other. */
   private readonly turns = new Map<string, Promise<unknown>>();
-  private readonly held: HeldRows;
 
   constructor(
     private readonly bus: Bus,
@@ -40,10 +40,8 @@ export class Runner {
     private readonly decider: Decider,
     private readonly publisher: RunPublisher,
     private readonly lifecycle: Lifecycle,
-    database: Database,
-  ) {
-    this.held = new HeldRows(database, lifecycle, DUE_RUNS.table);
-  }
+    private readonly held: HeldRuns,
+  ) {}
 
   /** Resolves once the input is stored. Its sender may hold a place that the next step needs, so nobody awaits that. */
   async tell(key: string, input: Input, trace: Trace): Promise<void> {
