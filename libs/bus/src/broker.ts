@@ -12,6 +12,8 @@ export interface IncomingRecord {
   /** When the broker took the record. Never the producer's word. */
   receivedAt: number;
   value: Buffer;
+  /** Its bytes, with key and headers. */
+  size: number;
   /** Set if the record stands for a whole batch that is past the limits; it says which. */
   unreadable?: string;
   /** The last header of that name, as text. */

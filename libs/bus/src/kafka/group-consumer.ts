@@ -32,6 +32,7 @@ function toRecord({ topic, partition }: Batch, message: FetchedMessage): Incomin
     offset: message.offset,
     receivedAt: record?.appendedAt ?? Date.now(),
     value: record?.value ?? EMPTY,
+    size: record?.bytes.length ?? 0,
     unreadable: 'unreadable' in message ? message.unreadable : undefined,
     header: (name) => record?.header(name),
   };

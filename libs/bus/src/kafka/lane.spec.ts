@@ -8,7 +8,10 @@ async function laneAfterRebalance() {
   const handle = ({ value }) => handled.push(`${value}`) && handling;
   const lane = new Lane(laneLimits(10), { handle, setPaused() {}, allowance() {} });
   const fetch = async (name, text) => {
-    lane.push({ record: { partition: 0, offset: '7', value: Buffer.from(text) }, onDone: () => done.push(name) });
+    lane.push({
+      record: { partition: 0, offset: '7', value: Buffer.from(text), size: 1 },
+      onDone: () => done.push(name),
+    });
     await nextTurn();
   };
   await fetch('before', 'a');
@@ -52,7 +55,7 @@ it('begins no more than it is allowed in a turn, and drains the whole of a backl
       return allowances.shift();
     },
   });
-  const record = { value: Buffer.from('{}') };
+  const record = { size: 2 };
   await Promise.all(times(100, () => new Promise((onDone) => lane.push({ record, onDone }))));
   expect(seen).toEqual([0, 3, 3, 8].map((before) => ({ inHand: 100 - before, begun: before })));
 });
@@ -60,7 +63,7 @@ it('begins no more than it is allowed in a turn, and drains the whole of a backl
 /** Lanes whose records run until `finishAll`, and that are fed for as long as they are not paused. */
 function backloggedLanes(concurrency, recordBytes) {
   const limits = laneLimits(concurrency);
-  const record = { value: Buffer.alloc(recordBytes) };
+  const record = { size: recordBytes };
   const lanes = [];
   const feed = async () => {
     for (let turn = 0; turn < 100; turn++) {
@@ -107,4 +110,15 @@ it('holds no more bytes for forty backlogs than twice those for one', async () =
     return lanes.reduce((sum, one) => sum + one.inHand, 0);
   };
   expect(await inHand(40)).toBeLessThan(2 * (await inHand(1)));
+});
+
+it('keeps an eighth of the places for each of twenty backlogs that come in turn, and under five times the bytes', async () => {
+  const { open, feed } = backloggedLanes(800, 20_000);
+  const lanes = [];
+  while (lanes.length < 20) {
+    lanes.push(open());
+    await feed();
+  }
+  expect(lanes.at(-1).running).toHaveLength(100);
+  expect(lanes.reduce((sum, one) => sum + one.inHand, 0)).toBeLessThan(5 * lanes[0].inHand);
 });

@@ -17,20 +17,22 @@ export interface LaneControls {
 // A resumed topic can wait a whole fetch for its next records, so enough are kept to bridge that.
 const MAX_WAITING = 4096;
 const MAX_BYTES_IN_HAND = 64 * MIB;
-/** For its headers and the objects around it. */
+/** For the objects around it. */
 const RECORD_OVERHEAD_BYTES = KIB;
+/** Above a tenant's default calls in flight, so that others' backlogs never hold it below that. */
+const LEAST_SHARE_OF_PLACES = 1 / 8;
 const STARTS_PER_TURN = 128;
 const ASK_AGAIN_MS = 20;
 
-/** What the lanes of one subscription may hold together, so that memory does not grow with the topics that have a backlog. */
+/** What the lanes of one subscription may hold together. */
 export const laneLimits = (concurrency: number) => ({
-  running: new SharedLimit(concurrency),
+  running: new SharedLimit(concurrency, Math.ceil(concurrency * LEAST_SHARE_OF_PLACES)),
   bytes: new SharedLimit(MAX_BYTES_IN_HAND + concurrency * RECORD_OVERHEAD_BYTES),
 });
 
 export type LaneLimits = ReturnType<typeof laneLimits>;
 
-const bytesOf = ({ record }: Job): number => record.value.length + RECORD_OVERHEAD_BYTES;
+const bytesOf = ({ record }: Job): number => record.size + RECORD_OVERHEAD_BYTES;
 
 const placeOf = ({ record }: Job): string => `${record.partition}/${record.offset}`;
 

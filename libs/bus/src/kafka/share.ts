@@ -1,9 +1,15 @@
-/** A limit that lanes share. One may use all that the others leave, and an equal part whatever they hold. */
+/**
+ * A limit that lanes share. One may use all that the others leave, and an equal part or `least` whatever they hold.
+ * Nothing is taken back, so lanes that fill up in turn exceed the total by the logarithm of their number, until they drain.
+ */
 export class SharedLimit {
   used = 0;
   holders = 0;
 
-  constructor(readonly total: number) {}
+  constructor(
+    readonly total: number,
+    readonly least = 1,
+  ) {}
 }
 
 /** What one lane holds of a limit. */
@@ -13,8 +19,8 @@ export class Share {
   constructor(private readonly shared: SharedLimit) {}
 
   get limit(): number {
-    const { total, used, holders } = this.shared;
-    return Math.max(total - used + this.held, Math.ceil(total / (this.held ? holders : holders + 1)));
+    const { total, least, used, holders } = this.shared;
+    return Math.max(least, total - used + this.held, Math.ceil(total / (this.held ? holders : holders + 1)));
   }
 
   get room(): number {
