@@ -76,9 +76,11 @@ export class Publications {
     const { definition, added } = draft;
     const restores = 'number' in draft ? draft : undefined;
     if (request.dry_run) {
+      // A tenant that has left the workspace keeps its history, and publishing serves it again.
+      const isServed = this.catalog.has(tenant);
       return plan.changes.length
         ? { ...plan, replay: await this.replay.run(tenant, definition) }
-        : { ...plan, unchanged: !restores && isAsPublished(current, digest(definition), added) };
+        : { ...plan, unchanged: isServed && !restores && isAsPublished(current, digest(definition), added) };
     }
 
     const { note } = request;
