@@ -49,10 +49,12 @@ export async function runOverload(cluster, chance) {
   const capacity = await measureCapacity(cluster, makeRequest);
   const rate = OVERLOAD.factor * capacity;
   console.log(`capacity: ${capacity} a second. Sending ${rate} a second for ${OVERLOAD.seconds} s.`);
+  const faults = [];
   const overload = async () => {
     const start = now();
     await traffic.flow(makeRequest, rate, (sent) => sent >= rate * OVERLOAD.seconds);
     const [end, backlog] = [performance.now(), traffic.unanswered.size];
+    if (backlog < capacity * OVERLOAD.seconds) faults.push(`a backlog of ${backlog} is too small for an overload`);
     await traffic.caughtUp(OVERLOAD.drainsWithinMs);
     console.log(`Kafka took them in ${Math.round((traffic.lastTakenAt - start) / 1000)} s.`);
     console.log(`A backlog of ${backlog} drained in ${Math.round(secondsSince(end))} s.`);
@@ -77,7 +79,8 @@ export async function runOverload(cluster, chance) {
   console.table(rows);
   // By the end the backlog is twice what it was after a minute.
   const unbounded = rows.filter((row) => row.heldLater > 1.5 * row.heldFirstMinute || row.resident > MAX_RESIDENT_MIB);
-  return { capacity, faults: unbounded.map(({ name }) => `the memory of ${name} grew with the backlog`) };
+  faults.push(...unbounded.map(({ name }) => `the memory of ${name} grew with the backlog`));
+  return { capacity, faults };
 }
 
 /** A steady load, while the product's own sweeps must delete all that the overload left. Returns what went wrong. */

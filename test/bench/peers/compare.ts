@@ -1,5 +1,5 @@
 // Gives each system its turn, round after round. Only Kafka lasts through the run, so that its JVM stays warm.
-import { fork } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { RECIPES } from '../../../deploy/local/recipes.js';
@@ -13,6 +13,8 @@ await using servers = new Servers();
 const kafka = systems.some((name) => name.startsWith('reach')) ? await servers.start(RECIPES.kafka) : undefined;
 
 async function takeTurn(label: string, settings) {
+  // Or what the last turn left unwritten would slow this one's fsyncs.
+  execFileSync('sync');
   const [startedAt, argument] = [performance.now(), JSON.stringify({ ...settings, kafkaPid: kafka?.pid })];
   const child = fork(new URL('turn.ts', import.meta.url), [argument], { env: { ...process.env, ...kafka?.variables } });
   let figures;

@@ -10,6 +10,8 @@ import { IN_FLIGHT } from './job.ts';
 import { Servers } from './servers.ts';
 
 const REPEATS = 20;
+/** The last spans are still on their way when they are counted. */
+const LEAST_TRACED_SHARE = 0.95;
 const SETTLE_MS = 300;
 const STALLED_AFTER_MS = 300_000;
 
@@ -74,6 +76,7 @@ async function takeTurn() {
   const figures = await underLoad(system, stub);
   if (system.tracedCalls) figures.tracedShare = (await system.tracedCalls()) / made;
   else figures.alone = await oneAtATime(system.call);
+  assert.ok((figures.tracedShare ?? 1) >= LEAST_TRACED_SHARE, 'Spans were dropped.');
   if (system.callOverHttp) {
     await run(system.callOverHttp, { inFlight: IN_FLIGHT, seconds: warmUp / 4 });
     figures.aloneOverHttp = await oneAtATime(system.callOverHttp);

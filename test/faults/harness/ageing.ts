@@ -22,14 +22,20 @@ export async function ageRows(url: string) {
   for (const { name, times } of await sql(url, TABLES)) {
     const aged = await count(name);
     if (aged < GROWN_ROWS) continue;
-    grown.push({ table: name, aged });
+    grown.push({ table: name, aged, times: times ?? [] });
     if (times) await sql(url, `UPDATE ${name} SET ${times.map((time) => `"${time}" = "${time}" - ${AGE}`).join()}`);
   }
   if (!grown.some(({ table }) => table === 'executor.ledger')) throw new Error('The ledger has no rows to age.');
   const [{ mark }] = await sql(url, 'SELECT pg_current_xact_id()::text AS mark');
-  const isOld = `xmin::text::bigint < ${mark}`;
+  // A sweep may update a row that it should also delete. A time that lay 400 days ahead still lies 100 back then.
+  const isOld = (times) =>
+    [`xmin::text::bigint < ${mark}`, ...times.map((time) => `"${time}" < now() - interval '50 days'`)].join(' OR ');
   return () =>
     Promise.all(
-      grown.map(async (one) => ({ ...one, left: await count(one.table, isOld), now: await count(one.table) })),
+      grown.map(async ({ times, ...one }) => ({
+        ...one,
+        left: await count(one.table, isOld(times)),
+        now: await count(one.table),
+      })),
     );
 }
