@@ -5,6 +5,9 @@ const FLAGS = {
   several: ['--max-semi-space-size=64', '--heap-growing-percent=250'],
 };
 
+// V8 would take a call's objects for long-lived and make them old at once, and dead ones would then keep young ones alive.
+const ALL_BORN_YOUNG = '--no-allocation-site-pretenuring';
+
 /**
  * V8 sizes its heap by the machine's memory: too generously on a large one, and too tightly in a container.
  * That can't be changed in a running process, so this starts Node again in its place, with the same process id.
@@ -15,5 +18,5 @@ export function restartWithSizedHeap(isOneService: boolean): void {
   // A channel to a parent, such as a process manager's, would not survive.
   if (isSized || process.channel || process.permission || process.platform === 'win32') return;
   const flags = isOneService ? FLAGS.oneService : FLAGS.several;
-  process.execve?.(execPath, [execPath, ...flags, ...execArgv, ...argv.slice(1)], env);
+  process.execve?.(execPath, [execPath, ...flags, ALL_BORN_YOUNG, ...execArgv, ...argv.slice(1)], env);
 }
