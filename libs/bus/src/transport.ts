@@ -1,49 +1,57 @@
-import { Catch, type RpcExceptionFilter, UseFilters } from '@nestjs/common';
-import { Ctx, type CustomTransportStrategy, EventPattern, Payload, Server } from '@nestjs/microservices';
+import type { INestApplicationContext, Type } from '@nestjs/common';
+import { type CustomTransportStrategy, EventPattern, Server } from '@nestjs/microservices';
 import type { Question } from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
-import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
 
-/** Nest would replace a handler's error with a generic one, and the bus must see which it was. */
-@Catch()
-class KeepErrors implements RpcExceptionFilter {
-  catch(error: unknown): Observable<never> {
-    return throwError(() => error);
-  }
+type Handler = (data: unknown, trace: Trace) => Promise<unknown>;
+
+interface Origin {
+  controller: Type<Record<string, Handler>>;
+  method: string;
 }
 
 /** Marks a controller's method as the handler of an event or a question. It is called with the data and its Trace. */
 export function On<Data, Answer = void>(event: Question<Data, Answer>) {
-  return <Handler extends (data: Data, trace: Trace) => Promise<Answer>>(
+  return <Method extends (data: Data, trace: Trace) => Promise<Answer>>(
     target: object,
-    key: string,
-    descriptor: TypedPropertyDescriptor<Handler>,
+    method: string,
+    descriptor: TypedPropertyDescriptor<Method>,
   ): void => {
-    Payload()(target, key, 0);
-    Ctx()(target, key, 1);
-    UseFilters(new KeepErrors())(target, key, descriptor);
-    (EventPattern(event.pattern) as MethodDecorator)(target, key, descriptor);
+    const mark = EventPattern(event.pattern, { controller: target.constructor, method }) as MethodDecorator;
+    mark(target, method, descriptor);
   };
 }
 
 /** The Nest transport. Both Kafka records and in-memory hand-overs reach their handlers through it. */
 export class BusTransport extends Server implements CustomTransportStrategy {
-  override readonly propagatesEventHandlerErrors = true;
+  private readonly handlers = new Map<string, Handler>();
 
   constructor(private readonly start: () => Promise<void>) {
     super();
+  }
+
+  /**
+   * Call it once Nest has found the handlers. They are called as plain methods: Nest's guards, pipes and filters would cost
+   * each hop six more promises, and replace a handler's error with a generic one.
+   */
+  bindHandlers(app: Pick<INestApplicationContext, 'get'>): void {
+    for (const [pattern, { extras, next }] of this.messageHandlers) {
+      if (next) throw new Error(`${pattern} has two handlers`);
+      const { controller, method } = extras as Origin;
+      const instance = app.get(controller);
+      this.handlers.set(pattern, (instance[method] as Handler).bind(instance));
+    }
   }
 
   listen(callback: (error?: unknown) => void): void {
     this.start().then(() => callback(), callback);
   }
 
-  /** Resolves when the handler has finished. `Server.handleEvent` promises neither that nor its error. */
+  /** Resolves when the handler has finished. */
   async dispatch<Answer = void>(pattern: string, data: unknown, trace: Trace): Promise<Answer> {
-    const handler = this.messageHandlers.get(pattern);
+    const handler = this.handlers.get(pattern);
     if (!handler) throw new Error(`No handler for ${pattern}`);
-    const answer: unknown = await handler(data, trace);
-    return (isObservable(answer) ? await lastValueFrom(answer, { defaultValue: undefined }) : answer) as Answer;
+    return (await handler(data, trace)) as Answer;
   }
 
   // The bus drains before Nest closes, and has no events or client of its own to show.

@@ -155,6 +155,7 @@ export async function startNode(adapters: Adapters, options: NodeOptions): Promi
   });
   app.useGlobalFilters(new ProblemFilter());
   app.connectMicroservice({ strategy: bus.transport });
+  bus.transport.bindHandlers(app);
   await app.listen(options.port, options.host);
   const listening = http.getInstance().server.address() as AddressInfo;
   const url = await app.getUrl();
