@@ -74,7 +74,7 @@ export class Bus {
   }
 
   /** Resolves once the event is durable, or has been handled in this process. Events with one key share a partition. */
-  async send<Data>(event: InternalEvent<Data>, data: Data, trace: Trace, key?: string): Promise<void> {
+  send<Data>(event: InternalEvent<Data>, data: Data, trace: Trace, key?: string): Promise<void> {
     const { pattern, service } = event;
     if (this.isLocal(service)) return trace.child(pattern).around((hop) => this.transport.dispatch(pattern, data, hop));
     return this.produceSealed(this.topics.inbox(service), key, { pattern, data }, trace);
@@ -109,7 +109,7 @@ export class Bus {
     log.warn({ topic, reason: letter.reason, request_id: letter.request_id, trace_id: trace.id }, 'dead letter');
     trace.fail(letter.reason);
     metrics.deadLetters.record({ topic, reason: letter.reason });
-    const event = encodeEvent('reach.dead_letter', stringifyJson(record ?? data), data, Date.now());
+    const event = encodeEvent('reach.dead_letter', stringifyJson(record ?? data), data, new Date().toISOString());
     return this.publish(topic, letter.request_id, event, trace);
   }
 
@@ -217,7 +217,7 @@ export class Bus {
     return this.options.seal.matches(record.topic, record.value, record.header('seal'));
   }
 
-  private produceSealed(
+  private async produceSealed(
     topic: string,
     key: string | undefined,
     content: object,

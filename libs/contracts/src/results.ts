@@ -133,25 +133,40 @@ export const subjectOf = (request: AcceptedRequest & { tool?: string }): z.infer
 });
 
 /** A structured CloudEvent. Copies of one event share `about`, and so their id. */
-export const encodeEvent = (type: string, about: string, data: unknown, now: number): string =>
-  stringifyJson({
-    specversion: '1.0',
-    id: digest(type, about),
-    source: 'agent-reach',
-    type,
-    time: new Date(now).toISOString(),
-    data,
-  });
+const eventOf = <Data>(type: string, about: string, data: Data, time: string) => ({
+  specversion: '1.0',
+  id: digest(type, about),
+  source: 'agent-reach',
+  type,
+  time,
+  data,
+});
+
+export const encodeEvent = (type: string, about: string, data: unknown, time: string): string =>
+  stringifyJson(eventOf(type, about, data, time));
+
+/** A result, progress or resolution. */
+export interface AnswerEvent {
+  type: string;
+  time: string;
+  data: z.infer<typeof Subject> & { status: string };
+}
+
+type AnswerType = Exclude<keyof Published, 'reach.dead_letter' | 'reach.audit'>;
 
 /** An event about a request; the caller gives what is particular to its type. */
-export function encodeAnswer<Type extends Exclude<keyof Published, 'reach.dead_letter' | 'reach.audit'>>(
+export function answerEvent<Type extends AnswerType>(
   type: Type,
   request: AcceptedRequest & { tool?: string },
   fields: Omit<Published[Type], keyof z.infer<typeof Subject>> & { status: string },
   now: number,
-): string {
-  return encodeEvent(type, `${requestKey(request)}/${fields.status}`, { ...subjectOf(request), ...fields }, now);
+): AnswerEvent {
+  const data = Object.assign(subjectOf(request), fields);
+  return eventOf(type, `${requestKey(request)}/${fields.status}`, data, new Date(now).toISOString());
 }
+
+export const encodeAnswer = <Type extends AnswerType>(...parts: Parameters<typeof answerEvent<Type>>): string =>
+  stringifyJson(answerEvent(...parts));
 
 const DATA_FIELD = '"data":';
 

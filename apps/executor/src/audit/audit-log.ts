@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
 import { auditRecordOf, Catalog } from '@reach/catalog';
-import { type AuditRecord, type DecidedCall, encodeEvent, requestKey } from '@reach/contracts';
+import {
+  type AnswerEvent,
+  type AuditRecord,
+  type DecidedCall,
+  encodeEvent,
+  parseStored,
+  requestKey,
+} from '@reach/contracts';
 import type { Trace } from '@reach/telemetry';
 import { AuditEventStore } from './audit-event.store.ts';
 
@@ -15,7 +22,7 @@ export class AuditLog {
   ) {}
 
   /** Called beside the result's own publication, it joins that produce batch. */
-  async publishCall(call: DecidedCall, event: string, trace: Trace): Promise<void> {
+  async publishCall(call: DecidedCall, event: AnswerEvent, trace: Trace): Promise<void> {
     const tool = (await this.catalog.of(call)).findTool(call.tool);
     await this.publish(requestKey(call), call.caller.tenant, auditRecordOf(tool, call, event), trace);
   }
@@ -23,7 +30,7 @@ export class AuditLog {
   async recordResolution(call: DecidedCall, event: string, trace: Trace): Promise<void> {
     const tool = (await this.catalog.of(call)).findTool(call.tool);
     // The call's own record has the arguments, and is where an erasure removes them.
-    const { arguments: _, ...record } = auditRecordOf(tool, call, event);
+    const { arguments: _, ...record } = auditRecordOf(tool, call, parseStored(event));
     await this.record(`${requestKey(call)}/resolution`, call.caller.tenant, record, trace);
   }
 
@@ -33,7 +40,7 @@ export class AuditLog {
   }
 
   private publish(id: string, tenant: string, record: AuditRecord, trace: Trace): Promise<void> {
-    const event = encodeEvent('reach.audit', `${record.kind}/${id}`, record, Date.parse(record.time));
+    const event = encodeEvent('reach.audit', `${record.kind}/${id}`, record, record.time);
     return this.bus.publish(this.bus.topics.audit(tenant), record.request_id, event, trace.withoutSpans());
   }
 }

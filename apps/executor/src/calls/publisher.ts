@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { Bus } from '@reach/bus';
-import { CallStruck, type DecidedCall, idConflict, OpenApproval, RefundCall, requestKey } from '@reach/contracts';
+import {
+  CallStruck,
+  type DecidedCall,
+  idConflict,
+  OpenApproval,
+  parseStored,
+  RefundCall,
+  requestKey,
+} from '@reach/contracts';
 import { Signals } from '@reach/counters';
 import { Lifecycle } from '@reach/runtime';
 import { Results } from '@reach/service';
@@ -58,7 +66,7 @@ export class Publisher {
   private async publishAudit({ call, tool }: Entry, stored: Stored, trace: Trace): Promise<void> {
     if (!tool?.isWrite && !call.approval && stored.status !== 'rejected' && stored.status !== 'cancelled') return;
     const recorded = stored.call ?? (await this.ledger.callOf(requestKey(call)));
-    if (recorded) await this.audit.publishCall(recorded, stored.event, trace);
+    if (recorded) await this.audit.publishCall(recorded, stored.result ?? parseStored(stored.event), trace);
   }
 
   /** Permission publishes the progress, once the approval can be decided. */

@@ -1,5 +1,7 @@
 import { noticeOf, resourceOf, type Tool } from '@reach/catalog';
 import {
+  answerEvent,
+  type AnswerEvent,
   type DecidedCall,
   encodeAnswer,
   type Hold,
@@ -33,6 +35,7 @@ export type Ending = ((Run & { task?: Task }) | { task: Task; attempts: Run['att
 
 export interface Plan {
   step: Omit<Step, 'epoch'> & { event: string };
+  result?: AnswerEvent;
   /** When the row is due again once it is published. */
   thenDueInMs?: number;
 }
@@ -77,13 +80,15 @@ export function planEnding(entry: Entry, { outcome, attempts, task, hold }: Endi
   const published = call.origin.via === 'kafka' && !recovered && !mayResolve;
   // The whole outcome is kept where someone may be shown more of it: a replay's caller, or one who pages.
   const keepsWhole = shown.omitted?.some(({ reason }) => tool?.isWrite || reason !== 'masked');
+  const result = answerEvent('reach.result', call, { status, replayed, ...shown }, now);
   return {
+    result,
     step: {
       ...common,
       state: 'settled',
       status,
       strike: replayed || !tool || tool.isBuiltIn ? undefined : strikeOf({ outcome, attempts }),
-      event: encodeAnswer('reach.result', call, { status, replayed, ...shown }, now),
+      event: stringifyJson(result),
       outcome: keepsWhole ? stringifyJson(outcome) : undefined,
       published,
       dueInMs: published ? undefined : OUTBOX_RETRY_MS,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   type AcceptedRequest,
+  type AnswerEvent,
   type Caller,
   type DecidedCall,
   type HeldCall,
@@ -26,6 +27,8 @@ export interface Stored {
   outbox?: { epoch: string; thenDueInMs?: number };
   /** The call as the row has it, if this process wrote the row. Another copy may have been decided otherwise. */
   call?: DecidedCall;
+  /** What `event` holds, if this process wrote it. */
+  result?: AnswerEvent;
   isStrike?: boolean;
 }
 
@@ -49,8 +52,9 @@ const CANCELLED: Ending = {
   attempts: [],
 };
 
-const storedBy = ({ call }: Entry, { step, thenDueInMs }: Plan, epoch: string): Stored => ({
+const storedBy = ({ call }: Entry, { step, result, thenDueInMs }: Plan, epoch: string): Stored => ({
   call,
+  result,
   isStrike: step.strike !== undefined,
   event: step.event,
   status: step.status,

@@ -88,7 +88,7 @@ export class PrivacyHandler {
   private async describe(row: UserCall): Promise<JsonObject> {
     const { call, tool } = await this.read(row.call);
     const { output } = parseStored<Result>(eventData(row.resolution ?? row.event));
-    return { ...auditRecordOf(tool, call, row.event), output } as JsonObject;
+    return { ...auditRecordOf(tool, call, parseStored(row.event)), output } as JsonObject;
   }
 
   private async read(text: string) {

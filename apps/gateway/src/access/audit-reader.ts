@@ -7,7 +7,8 @@ import {
   type AuditRecord,
   type Caller,
   type DecidedCall,
-  encodeAnswer,
+  answerEvent,
+  type AnswerEvent,
   GetTrail,
   type HeldCall,
   parseStored,
@@ -80,7 +81,9 @@ export class AuditReader {
       if (isTransient(error)) throw error;
     });
     const open = { status: 'hold' in call ? 'awaiting_approval' : 'running' } as const;
-    const event = stored.event ?? encodeAnswer('reach.progress', call, open, at.getTime());
+    const event = stored.event
+      ? parseStored<AnswerEvent>(stored.event)
+      : answerEvent('reach.progress', call, open, at.getTime());
     return auditRecordOf(revision?.findTool(call.tool), call, event);
   }
 }

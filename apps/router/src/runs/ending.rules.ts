@@ -88,7 +88,12 @@ export function withProgress(run: Run, before: Run, now: number): Run {
   return {
     ...run,
     status,
-    event: encodeEvent('reach.progress', about, { ...subjectOf(run.request), status, ...waiting }, now),
+    event: encodeEvent(
+      'reach.progress',
+      about,
+      { ...subjectOf(run.request), status, ...waiting },
+      new Date(now).toISOString(),
+    ),
   };
 }
 

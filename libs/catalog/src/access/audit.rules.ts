@@ -1,9 +1,9 @@
 import {
+  type AnswerEvent,
   type AuditRecord,
   type DecidedCall,
   type HeldCall,
   KIB,
-  parseStored,
   type Resolution,
   type Result,
   stringifyJson,
@@ -26,8 +26,9 @@ function ruleOf(call: DecidedCall | HeldCall): string {
 }
 
 /** The audit's view of a call and of the result or resolution that the ledger holds for it. It has no output. */
-export function auditRecordOf(tool: Tool | undefined, call: DecidedCall, event: string): AuditRecord {
-  const { type, time, data } = parseStored<{ type: string; time: string; data: Result & Resolution }>(event);
+export function auditRecordOf(tool: Tool | undefined, call: DecidedCall, event: AnswerEvent): AuditRecord {
+  const { type, time } = event;
+  const data = event.data as Result & Resolution;
   const { caller, origin } = call;
   const isResolution = type === 'reach.resolution';
   return {

@@ -38,7 +38,7 @@ it.each([
   'matches %j to %j',
   ({ tool = 'pay', kind = 'result', status = 'succeeded', args = {}, replayed, service }, names) => {
     const request = { tool, arguments: args, origin: { parent: service && { service } } };
-    const event = encodeEvent(`reach.${kind}`, '', { status, replayed }, 0);
+    const event = encodeEvent(`reach.${kind}`, '', { status, replayed }, '');
     expect(rulesMatching({ request, kind, status, event }, revision).map(({ name }) => name)).toEqual(names);
   },
 );
