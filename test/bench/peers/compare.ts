@@ -8,9 +8,12 @@ import { readOptions } from './options.js';
 import { jsonRows, mediansOf, printReport } from './report.ts';
 import { Servers } from './servers.ts';
 
+/** By default a turn's topics would be deleted a minute later, in another system's turn. */
+const promptKafka = (folder, ports) => RECIPES.kafka(folder, ports, { 'log.segment.delete.delay.ms': 0 });
+
 const { json, systems, rounds, warmUp, seconds } = readOptions();
 await using servers = new Servers();
-const kafka = systems.some((name) => name.startsWith('reach')) ? await servers.start(RECIPES.kafka) : undefined;
+const kafka = systems.some((name) => name.startsWith('reach')) ? await servers.start(promptKafka) : undefined;
 
 async function takeTurn(label: string, settings) {
   // Or what the last turn left unwritten would slow this one's fsyncs.
@@ -26,7 +29,9 @@ async function takeTurn(label: string, settings) {
 }
 
 printMachine();
-if (kafka) await takeTurn('warming Kafka', { system: 'reach', warmUp: 2 * warmUp, seconds });
+// The JVM compiles for about a minute under load, and meanwhile takes several times the CPU of a broker in service.
+for (const system of kafka ? ['reach-100', 'reach'] : [])
+  await takeTurn('warming Kafka', { system, warmUp: 3 * warmUp, seconds });
 const turns = Object.fromEntries(systems.map((system) => [system, []]));
 for (let round = 1; round <= rounds; round++)
   for (const system of systems) turns[system].push(await takeTurn(`round ${round}`, { system, warmUp, seconds }));
