@@ -41,6 +41,7 @@ export class AuditLog {
 
   private publish(id: string, tenant: string, record: AuditRecord, trace: Trace): Promise<void> {
     const event = encodeEvent('reach.audit', `${record.kind}/${id}`, record, record.time);
-    return this.bus.publish(this.bus.topics.audit(tenant), record.request_id, event, trace.withoutSpans());
+    // By agent, which keeps a request's records in order and costs the broker fewer batches than its id would.
+    return this.bus.publish(this.bus.topics.audit(tenant), record.agent, event, trace.withoutSpans());
   }
 }
