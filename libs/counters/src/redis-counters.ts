@@ -26,34 +26,44 @@ return answers`;
 
 // MemoryCounters.take for a whole batch, on the server's clock. Each key is read and written once.
 const TAKE_SCRIPT = `${PRELUDE}
-local function take(limits, once)
+local function take(limits, onceKey, onceForMs)
   local updates, wait = {}, 0
-  local repeated = once and read(once.key)
-  if once and not repeated then updates[once.key] = {0, now + once.forMs} end
+  local repeated = onceKey and read(onceKey)
+  if onceKey and not repeated then updates[onceKey] = {0, now + onceForMs} end
   for index, limit in ipairs(limits) do
-    local tally = read(limit.key)
-    if limit.max and repeated then -- counted already
-    elseif limit.max then
-      tally = tally or {0, now + limit.windowMs}
-      if tally[1] >= limit.max then return index - 1, math.ceil(tally[2] - now) end
-      updates[limit.key] = {tally[1] + 1, tally[2]}
+    local key, isWindow = limit[1], #limit == 3
+    local tally = read(key)
+    if isWindow and repeated then -- counted already
+    elseif isWindow then
+      local max, windowMs = limit[2], limit[3]
+      tally = tally or {0, now + windowMs}
+      if tally[1] >= max then return index - 1, math.ceil(tally[2] - now) end
+      updates[key] = {tally[1] + 1, tally[2]}
     else
+      local intervalMs, burst, maxWaitMs = limit[2], limit[3], limit[4]
       local from = tally and tally[2] or now
-      local turn = from - now - (limit.burst - 1) * limit.intervalMs
-      if turn >= limit.maxWaitMs + 1 then return index - 1, math.ceil(turn) end
+      local turn = from - now - (burst - 1) * intervalMs
+      if turn >= maxWaitMs + 1 then return index - 1, math.ceil(turn) end
       wait = math.max(wait, math.floor(turn))
-      updates[limit.key] = {0, from + limit.intervalMs}
+      updates[key] = {0, from + intervalMs}
     end
   end
   for key, tally in pairs(updates) do tallies[key], changed[key] = tally, tally end
   return -1, wait, repeated and 1 or 0
 end
 
-for index, call in ipairs(cjson.decode(ARGV[2])) do answers[index] = {take(call.limits, call.once)} end
+for index, call in ipairs(cjson.decode(ARGV[2])) do answers[index] = {take(unpack(call))} end
 for key, tally in pairs(changed) do
   redis.call('SET', ARGV[1] .. key, cmsgpack.pack(tally), 'PX', math.max(1, math.ceil(tally[2] - now)))
 end
 return answers`;
+
+const packLimit = (limit: Limit) =>
+  'max' in limit ? [limit.key, limit.max, limit.windowMs] : [limit.key, limit.intervalMs, limit.burst, limit.maxWaitMs];
+
+/** The arguments of the script's `take`. Lists cost its one thread less to decode than objects do. */
+const packCall = (limits: Limit[], once?: Once) =>
+  once ? [limits.map(packLimit), once.key, once.forMs] : [limits.map(packLimit)];
 
 interface WithScripts {
   readWindows(prefix: string, keys: string): Promise<[count: number, leftMs: number][]>;
@@ -67,7 +77,10 @@ export class RedisCounters extends Counters {
   private readonly prefix: string;
   private readonly batcher = new Batcher<{ limits: Limit[]; once?: Once }, Taking>(async (batch) => {
     try {
-      const answers = await this.redis.takeLimits(this.prefix, JSON.stringify(batch));
+      const answers = await this.redis.takeLimits(
+        this.prefix,
+        JSON.stringify(batch.map(({ limits, once }) => packCall(limits, once))),
+      );
       return answers.map(([exceeded, waitMs, repeated]) =>
         exceeded < 0 ? { waitMs, repeated: repeated ? true : undefined } : { exceeded, waitMs },
       );

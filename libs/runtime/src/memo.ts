@@ -16,5 +16,6 @@ export function getOrCreate<Key, Value>(
 /** Computes once per object and forgets with it. Services use it to compile their part of a tool once per revision. */
 export function oncePer<Key extends object, Value>(create: (key: Key) => Value): (key: Key) => Value {
   const values = new WeakMap<Key, Value>();
-  return (key) => getOrCreate(values, key, create);
+  // It is asked many times for each call, and `getOrCreate` meets too many kinds of store to be quick.
+  return (key) => values.get(key) ?? getOrCreate(values, key, create);
 }

@@ -114,9 +114,13 @@ const INSERT = `
 
 const UNIQUE_VIOLATION = '23505';
 
+/** The epochs of the rows that a statement changed, in one row, which is far cheaper to send and read than many. */
+const wonBy = (sql: string) =>
+  `WITH won AS (${sql} RETURNING ledger.epoch) SELECT string_agg(epoch, ' ') AS epochs FROM won`;
+
 export const LEDGER_STATEMENTS = {
   // In one order, so that two replicas' batches wait for each other instead of deadlocking.
-  insert: `${INSERT} ON CONFLICT DO NOTHING RETURNING epoch`,
+  insert: wonBy(`${INSERT} ON CONFLICT DO NOTHING`),
   endHold: `${INSERT}
     ON CONFLICT (id) DO UPDATE SET (${DECIDED_COLUMNS}) = (${DECIDED_COLUMNS.replaceAll(/\w+/g, 'excluded.$&')})
     WHERE ledger.state = 'held' AND ledger.fingerprint = excluded.fingerprint
@@ -124,20 +128,18 @@ export const LEDGER_STATEMENTS = {
         SELECT FROM executor.ledger other
         WHERE (other.lock = excluded.lock OR other.key = excluded.key) AND other.id <> excluded.id)
     RETURNING epoch`,
-  change: `
+  change: wonBy(`
     UPDATE executor.ledger SET state = given.state, epoch = given.epoch, status = given.status,
       replayed = given.replayed::boolean, published = given.published::boolean, event = given.event, outcome = given.outcome,
       attempts = coalesce(given.attempts, ledger.attempts), task = given.task, strike = given.strike, lock = NULL,
       key = CASE WHEN given.keeps_key::boolean THEN key END, unseen = ledger.unseen OR given.unseen::boolean,
       due_at = ${dueAt('given')}, settled_at = ${SETTLED_AT}
     FROM ${CHANGES.table}
-    WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ${IS_OPEN}
-    RETURNING ledger.epoch`,
-  postpone: `
+    WHERE ${GIVEN_ROWS} AND ledger.epoch = given.from_epoch AND ${IS_OPEN}`),
+  postpone: wonBy(`
     UPDATE executor.ledger SET published = state <> 'claimed', due_at = ${dueAt('ledger')}
     FROM ${POSTPONEMENTS.table}
-    WHERE ${GIVEN_ROWS} AND ledger.epoch = given.epoch
-    RETURNING ledger.epoch`,
+    WHERE ${GIVEN_ROWS} AND ledger.epoch = given.epoch`),
   find: `
     SELECT id, "user", fingerprint, state, epoch, status, resolved_status AS "resolvedStatus", key,
       key_content AS "keyContent", unseen, lock, event, outcome,
@@ -294,7 +296,8 @@ export class LedgerStore {
   }
 
   private async winners(sql: Statement, values: Buffer[], rows: { epoch: string }[]): Promise<boolean[]> {
-    const won = new Set((await this.query<{ epoch: string }>(sql, values)).map(({ epoch }) => epoch));
+    const [answer] = await this.query<{ epochs: string | null }>(sql, values);
+    const won = new Set(answer?.epochs?.split(' '));
     return rows.map(({ epoch }) => won.has(epoch));
   }
 
