@@ -2,10 +2,8 @@
 import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { setTimeout as delay } from 'node:timers/promises';
 import { RECIPES } from '../../../deploy/local/recipes.js';
 import { printMachine } from '../table.js';
-import { cpuMs } from '../usage.ts';
 import { readOptions } from './options.js';
 import { jsonRows, mediansOf, printReport } from './report.ts';
 import { Servers } from './servers.ts';
@@ -17,20 +15,9 @@ const { json, systems, rounds, warmUp, seconds } = readOptions();
 await using servers = new Servers();
 const kafka = systems.some((name) => name.startsWith('reach')) ? await servers.start(promptKafka) : undefined;
 
-const AT_REST = { lookMs: 500, cpuMs: 20, mostLooks: 60 };
-
-/** So that no turn pays for the last: Kafka goes on deleting and compiling, and unwritten pages would slow fsyncs. */
-async function comeToRest() {
-  for (let look = 0; kafka && look < AT_REST.mostLooks; look++) {
-    const before = cpuMs([kafka.pid]);
-    await delay(AT_REST.lookMs);
-    if (cpuMs([kafka.pid]) - before <= AT_REST.cpuMs) break;
-  }
-  execFileSync('sync');
-}
-
 async function takeTurn(label: string, settings) {
-  await comeToRest();
+  // Or what the last turn left unwritten would slow this one's fsyncs.
+  execFileSync('sync');
   const [startedAt, argument] = [performance.now(), JSON.stringify({ ...settings, kafkaPid: kafka?.pid })];
   const child = fork(new URL('turn.ts', import.meta.url), [argument], { env: { ...process.env, ...kafka?.variables } });
   let figures;
@@ -43,7 +30,8 @@ async function takeTurn(label: string, settings) {
 
 printMachine();
 // The JVM compiles for about a minute under load, and meanwhile takes several times the CPU of a broker in service.
-if (kafka) await takeTurn('warming Kafka', { system: 'reach', warmUp: 7 * warmUp, seconds });
+for (const system of kafka ? ['reach-100', 'reach'] : [])
+  await takeTurn('warming Kafka', { system, warmUp: 3 * warmUp, seconds });
 const turns = Object.fromEntries(systems.map((system) => [system, []]));
 for (let round = 1; round <= rounds; round++)
   for (const system of systems) turns[system].push(await takeTurn(`round ${round}`, { system, warmUp, seconds }));
