@@ -267,9 +267,9 @@ it.each(['/v1/runs', '/v1/routes', '/v1/routes/suggestions'])(
 it('survives kill -9 between steps and while it waits for approval, and writes nothing twice', async () => {
   const { status, body: waiting } = await reach.post({ tool: 'nested', arguments: { n: 11 } });
   expect([status, waiting.status]).toEqual([202, 'awaiting_approval']);
-  const release = backend.hold('slow');
+  const [release, earlier] = [backend.hold('slow'), backend.hits('slow').length];
   const id = await reach.submit('long', { n: 12 });
-  await backend.received('slow');
+  await backend.received('slow', earlier + 1);
   await reach.restart('router', 'SIGKILL', async () => release());
 
   expect(await reach.result(id)).toMatchObject({ status: 'succeeded', effects: [{ tool: 'pay' }, { tool: 'note' }] });
