@@ -113,6 +113,17 @@ it('refuses a changed schema under a version that was ever published', async () 
   expect((await send(readTool('find', { version: '2.0.0', ...takes({ key: TEXT }) }))).status).toBe(200);
 });
 
+it('serves a tenant again that has left the workspace, when it is applied unchanged', async () => {
+  await writeFiles(reach.workspace, filesOf('guest', [readTool('stay')]));
+  await reach.restart('gateway', 'SIGTERM');
+  await callEnds('guest', 'stay', 'succeeded');
+  await reach.restart('gateway', 'SIGTERM', () => rm(`${reach.workspace}/guest`, { recursive: true }));
+  expect((await reach.post({ tool: 'stay' }, { tenant: 'guest' })).status).toBe(401);
+
+  await apply('guest', [readTool('stay')]);
+  await callEnds('guest', 'stay', 'succeeded');
+});
+
 it('lets one of several racing publishers win', async () => {
   await apply('race', []);
   const add = (name) => admin('race', '/additions', { base: 1, tools: [readTool(name)] });

@@ -203,6 +203,7 @@ describe('the audit', () => {
     const published = () => events.map(({ data }) => data).filter(({ user }) => user === 'dora');
     await until('the audit topic', () => published().length >= 4);
     expect(published()).toEqual(expect.arrayContaining(records));
+    if (IN_CLUSTER) expect(events.map(({ key }) => key)).toEqual(events.map(({ data }) => data.agent));
   });
 
   it('is searched by any field, and paged without a gap or a repeat', async () => {

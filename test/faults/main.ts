@@ -1,4 +1,5 @@
 // npm run test:faults [-- short | long | overload | soak | check FOLDER]. See docs/guarantees.md.
+import { existsSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../support/processes.ts';
@@ -65,6 +66,10 @@ async function soak(): Promise<boolean> {
 const run = { short: storm, long: storm, overload: soak, soak, check: () => report(readRecord(folderToCheck)) }[mode];
 if (!run || (mode === 'check' && !folderToCheck)) {
   console.error('Choose from short, long, overload, soak and check FOLDER.');
+  process.exit(2);
+}
+if (mode === 'check' && !existsSync(join(folderToCheck, 'requests.jsonl'))) {
+  console.error(`${folderToCheck} holds no record of a run. Records are kept under .reach/faults/.`);
   process.exit(2);
 }
 console.log(`${mode}, seed ${seed}, ${availableParallelism()} cores (${cpus()[0].model}), Node ${process.version}`);

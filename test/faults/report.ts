@@ -29,7 +29,7 @@ function figuresOf(history: History) {
     ),
     'results published again': answered.reduce((sum, { results }) => sum + results.length - 1, 0),
     'writes that happened': arrivals.filter(({ acted, route }) => acted && route !== 'hook').length,
-    'unknown writes': tally(unknowns, ({ script }) => (script ? 'by a misbehaving backend' : 'at a fault')),
+    'unknown writes': tally(unknowns, ({ script }) => (script ? 'by a misbehaving backend' : 'of a sound backend')),
     'of those, resolved': unknowns.filter(({ request }) => request.resolutions.length).length,
     'idempotent writes sent again': again('idempotent'),
     'notifications sent again': again('hook'),

@@ -34,17 +34,11 @@ function callerOf(options: IdentityOptions): Caller {
   return { tenant, agent, user, roles: role, operator };
 }
 
-export async function signToken(options: IdentityOptions, ttlMs: number): Promise<string> {
-  const caller = callerOf(options);
-  return withKey(options.data, (key) => issueToken(key, caller, ttlMs));
+/** The key is read once, since that may mean opening the database. */
+export async function signTokens(data: string | undefined, identities: IdentityOptions[], ttlMs: number) {
+  const callers = identities.map(callerOf);
+  return withKey(data, (key) => Promise.all(callers.map((caller) => issueToken(key, caller, ttlMs))));
 }
 
-/** By tenant. The key is read once, since that may mean opening the database. */
-export function signOperatorTokens(data: string | undefined, tenants: string[], ttlMs: number) {
-  return withKey(data, async (key) => {
-    const tokens = new Map<string, string>();
-    for (const tenant of tenants)
-      tokens.set(tenant, await issueToken(key, callerOf({ tenant, operator: true }), ttlMs));
-    return tokens;
-  });
-}
+export const signToken = async (options: IdentityOptions, ttlMs: number): Promise<string> =>
+  (await signTokens(options.data, [options], ttlMs))[0] as string;

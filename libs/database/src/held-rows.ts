@@ -1,4 +1,5 @@
-import { BusyMap, type Release } from '@reach/runtime';
+import { BusyMap, isTransient, type Release } from '@reach/runtime';
+import { log } from '@reach/telemetry';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fromNow, textArray } from './columns.ts';
 import type { Database } from './database.ts';
@@ -49,14 +50,23 @@ export class HeldRows {
     else this.holds.delete(id);
   }
 
+  /** Not a round of Lifecycle's, because those end with a stop, while the work that is held goes on. */
   private async renewWhileHeld(): Promise<void> {
     this.isRenewing = true;
     while (this.holds.size) {
       await delay(RENEW_EVERY_MS, undefined, { ref: false });
       const ids = this.holds.entries().map(([id]) => id);
-      // A row that isn't renewed comes due, and its work is then safe to repeat.
-      if (ids.length) await this.database.query(this.renewal, [textArray(ids)]).catch(() => {});
+      if (ids.length) await this.renew(ids);
     }
     this.isRenewing = false;
+  }
+
+  /** A row that isn't renewed comes due, and its work is then safe to repeat. */
+  private async renew(ids: string[]): Promise<void> {
+    try {
+      await this.database.query(this.renewal, [textArray(ids)]);
+    } catch (err) {
+      if (!isTransient(err)) log.error({ err }, 'holds were not renewed');
+    }
   }
 }

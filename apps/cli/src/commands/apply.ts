@@ -3,7 +3,7 @@ import { hasErrors } from '@reach/workspace';
 import { decodeJwt } from 'jose';
 import { GatewayClient } from '../gateway.client.ts';
 import type { ConnectionOptions } from '../options.ts';
-import { signOperatorTokens } from '../sign-token.ts';
+import { signTokens } from '../sign-token.ts';
 import { loadSoundWorkspace } from './check.ts';
 import { planText } from './plan-text.ts';
 
@@ -34,11 +34,11 @@ function report(tenant: string, { base, published }: Plan): void {
 export async function apply(folder: string, options: ApplyOptions): Promise<void> {
   const { env: environment, prune, note } = options;
   const { tenants } = await loadSoundWorkspace(folder, { environment, tenant: tenantOf(options) });
-  const tokens =
-    options.token === undefined ? await signOperatorTokens(options.data, [...tenants.keys()], HOUR_MS) : undefined;
+  const operators = [...tenants.keys()].map((tenant) => ({ tenant, operator: true }));
+  const tokens = options.token === undefined ? await signTokens(options.data, operators, HOUR_MS) : [];
   const planned = [];
-  for (const [tenant, definition] of tenants) {
-    const gateway = await GatewayClient.connect({ ...options, token: options.token ?? tokens?.get(tenant) });
+  for (const [index, [tenant, definition]] of [...tenants].entries()) {
+    const gateway = await GatewayClient.connect({ ...options, token: options.token ?? tokens[index] });
     const send = (more: object) =>
       gateway.send<Plan>('POST', '/v1/catalog/apply', { definition, environment, prune, note, ...more });
     const plan = await send({ dry_run: true });

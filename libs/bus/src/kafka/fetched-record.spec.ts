@@ -39,3 +39,8 @@ it('finds a header among a hundred thousand', () => {
   const headers = Object.fromEntries(Array.from({ length: 100_000 }, (_, n) => [`h${n}`, `${n}`]));
   expect(read({ value: 'x', headers }).header('h99999')).toBe('99999');
 });
+
+it('keeps no bytes in memory but its own', () => {
+  const { bytes, value } = read({ value: 'x' });
+  expect(value.buffer.byteLength).toBe(bytes.length);
+});
