@@ -1,5 +1,5 @@
 # One image for every service: docker build -f deploy/Dockerfile -t agent-reach .
-FROM node:24-slim AS build
+FROM node:26-slim AS build
 WORKDIR /app
 COPY . .
 RUN npm ci --ignore-scripts \
@@ -7,7 +7,7 @@ RUN npm ci --ignore-scripts \
   && npm prune --omit=dev --ignore-scripts \
   && rm -rf node_modules/@reach dist/types
 
-FROM node:24-slim
+FROM node:26-slim
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist

@@ -36,7 +36,7 @@ x-service: &service
 
 services:
   kafka:
-    image: apache/kafka:4.2.0
+    image: apache/kafka:4.4.0
     ports: ['127.0.0.1:19092:19092']
     environment:
       KAFKA_NODE_ID: 1

@@ -40,7 +40,7 @@ const OPTIONS = {
   splitting: true,
   format: 'esm',
   platform: 'node',
-  target: 'node24',
+  target: 'node26',
   sourcemap: true,
   sourcesContent: false,
 };

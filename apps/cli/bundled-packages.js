@@ -18,7 +18,6 @@ const AT_START = new Set([
   'fastify',
   'jose',
   'js-yaml',
-  'luxon',
   'openapi-sampler',
   'pino',
   'reflect-metadata',

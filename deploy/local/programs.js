@@ -47,7 +47,7 @@ function fromMaven(folder, pom) {
 
 /** Strimzi publishes no package of its CRDs, so they are made as its own build makes them. */
 function generateStrimziCrds(folder) {
-  fromCondaForge(folder, ['openjdk=21']);
+  fromCondaForge(folder, ['openjdk=25']);
   fromMaven(join(folder, 'jars'), 'strimzi.pom.xml');
   mkdirSync(join(folder, 'crds'));
   const kinds = ['kafka.Kafka', 'nodepool.KafkaNodePool', 'topic.KafkaTopic', 'user.KafkaUser'];
@@ -99,7 +99,7 @@ export function claimHome() {
 export function installPrograms() {
   claimHome();
   once('conda', 'PostgreSQL, pgvector and Valkey', (folder) =>
-    fromCondaForge(folder, [...CONDA_PACKAGES, ...(has('mvn') ? [] : ['openjdk=21', 'maven'])]),
+    fromCondaForge(folder, [...CONDA_PACKAGES, ...(has('mvn') ? [] : ['openjdk=25', 'maven'])]),
   );
   once('mailpit', 'Mailpit', (folder) => fromCondaForge(folder, ['mailpit=1']));
   once('kafka', 'Apache Kafka', (folder) => fromMaven(folder, 'pom.xml'));

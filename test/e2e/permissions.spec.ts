@@ -199,11 +199,13 @@ describe('the audit', () => {
     });
     expect(JSON.stringify(records)).not.toMatch(/"4111"|:4111/);
 
-    const events = IN_CLUSTER ? await reach.kafka.read(reach.topic('audit')) : records.map((data) => ({ data }));
+    const events = IN_CLUSTER
+      ? await reach.kafka.read(reach.topic('audit'))
+      : records.map((data) => ({ data, key: data.agent }));
     const published = () => events.map(({ data }) => data).filter(({ user }) => user === 'dora');
     await until('the audit topic', () => published().length >= 4);
     expect(published()).toEqual(expect.arrayContaining(records));
-    if (IN_CLUSTER) expect(events.map(({ key }) => key)).toEqual(events.map(({ data }) => data.agent));
+    expect(events.map(({ key }) => key)).toEqual(events.map(({ data }) => data.agent));
   });
 
   it('is searched by any field, and paged without a gap or a repeat', async () => {

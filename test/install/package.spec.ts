@@ -38,14 +38,14 @@ const packed = async (folder) => [
 it(
   'runs the demo when installed from npm pack, and tells an older Node what it needs',
   async () => {
-    const folder = await projectWith(async (folder) => [...(await packed(folder)), `${OLD_NODE}@20`]);
+    const folder = await projectWith(async (folder) => [...(await packed(folder)), `${OLD_NODE}@24`]);
     const reach = 'node_modules/.bin/reach';
     expect(await run(folder, process.execPath, reach, 'demo')).toContain("The shop's own books");
     expect(await importClient(folder)).toMatch(/^ReachClient .*connectKafka/s);
     const old = await exec(join(folder, 'node_modules', OLD_NODE, 'bin/node'), [reach, 'demo'], { cwd: folder });
     expect([old.code, old.stderr]).toEqual([
       1,
-      expect.stringMatching(/^reach needs Node.js 24 or later, and this is v20/),
+      expect.stringMatching(/^reach needs Node.js 26 or later, and this is v24/),
     ]);
   },
   INSTALL_MS,

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // An older Node must be able to parse this file, so all else is loaded after the check.
-const LEAST_MAJOR = 24;
+const LEAST_MAJOR = 26;
 
 if (Number.parseInt(process.versions.node, 10) < LEAST_MAJOR) {
   console.error(

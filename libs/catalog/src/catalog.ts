@@ -1,6 +1,5 @@
 import { type Caller, HOUR_MS } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
-import { LRUCache } from 'lru-cache';
+import { Cache } from '@reach/runtime';
 import type { CatalogStore } from './catalog.store.ts';
 import { Revision } from './revision.ts';
 import type { Stamp } from './stamps.store.ts';
@@ -8,7 +7,7 @@ import type { Stamp } from './stamps.store.ts';
 /** Every tenant's current revision, and the earlier ones that calls in flight still name. */
 export class Catalog {
   private heads = new Map<string, string>();
-  private readonly revisions = new LRUCache<string, Promise<Revision>>({
+  private readonly revisions = new Cache<string, Promise<Revision>>({
     max: 10_000,
     ttl: HOUR_MS,
     ttlAutopurge: true,
@@ -42,7 +41,7 @@ export class Catalog {
   current(tenant: string): Promise<Revision> | undefined {
     const id = this.heads.get(tenant);
     if (id === undefined) return undefined;
-    return getOrCreate(this.currents, tenant, () => ({ id, revision: this.load(tenant, id) })).revision;
+    return this.currents.getOrInsertComputed(tenant, () => ({ id, revision: this.load(tenant, id) })).revision;
   }
 
   /** For a tenant that another process knows already, which this one may not have heard of yet. */
@@ -61,7 +60,7 @@ export class Catalog {
   }
 
   private load(tenant: string, id: string): Promise<Revision> {
-    return getOrCreate(this.revisions, `${tenant}/${id}`, async (key) => {
+    return this.revisions.getOrInsertComputed(`${tenant}/${id}`, async (key) => {
       try {
         return new Revision(tenant, id, await this.store.load(tenant, id));
       } catch (error) {

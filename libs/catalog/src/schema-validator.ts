@@ -8,7 +8,7 @@ import {
   type ReachError,
   stringifyJson,
 } from '@reach/contracts';
-import { getOrCreate, oncePer } from '@reach/runtime';
+import { oncePer } from '@reach/runtime';
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import addFormats from 'ajv-formats';
 import { Ajv2019 } from 'ajv/dist/2019.js';
@@ -104,7 +104,7 @@ export class SchemaCompiler {
   /** Throws if the schema is not valid. */
   compile(given: JsonObject): Validate {
     const { dialect, schema } = validated(given);
-    const ajv = getOrCreate(this.instances, dialect, () =>
+    const ajv = this.instances.getOrInsertComputed(dialect, () =>
       addFormats.default(new dialect({ ...OPTIONS, validateSchema: false })),
     );
     // A schema needs an id of its own for `$ref: "#"` to find it.

@@ -1,6 +1,5 @@
 import type { SecretRef } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
-import { LRUCache } from 'lru-cache';
+import { Cache } from '@reach/runtime';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
@@ -14,13 +13,13 @@ export class MissingSecret extends Error {
 
 /** Tenants' secrets, each a file at `<folder>/<tenant>/<name>`. A rotated one is in use within a second. */
 export class Secrets {
-  private readonly recent = new LRUCache<string, Promise<string>>({ max: 10_000, ttl: FRESH_FOR_MS });
+  private readonly recent = new Cache<string, Promise<string>>({ max: 10_000, ttl: FRESH_FOR_MS });
 
   constructor(private readonly folder?: string) {}
 
   /** Throws MissingSecret. */
   get(tenant: string, { secret: name }: SecretRef): Promise<string> {
-    return getOrCreate(this.recent, join(tenant, name), async (path) => {
+    return this.recent.getOrInsertComputed(join(tenant, name), async (path) => {
       const text = this.folder && (await readFile(join(this.folder, path), 'utf8').catch(() => undefined))?.trim();
       if (!text) throw new MissingSecret(name);
       return text;

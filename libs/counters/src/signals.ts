@@ -1,5 +1,5 @@
 import { type AcceptedRequest, requestKey, type RequestSignal } from '@reach/contracts';
-import { Batcher, getOrCreate } from '@reach/runtime';
+import { Batcher } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import type { Redis } from 'ioredis';
 
@@ -15,7 +15,7 @@ export class Signals {
   }
 
   listen<Message>(channel: string, listener: (message: Message) => void): void {
-    getOrCreate(this.listeners, channel, () => []).push(listener);
+    this.listeners.getOrInsertComputed(channel, () => []).push(listener);
   }
 
   /** To every process that listens, this one included. */

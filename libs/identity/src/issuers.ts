@@ -1,8 +1,7 @@
 import type { AddressRule, Catalog, Revision } from '@reach/catalog';
 import { digest, type Issuer, type JsonObject, Problem, TenantId } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
+import { Cache } from '@reach/runtime';
 import { compactVerify, errors } from 'jose';
-import { LRUCache } from 'lru-cache';
 import { type Identity, identityFrom, isFor } from './claims.rules.ts';
 import { IssuerKeys, type Keys } from './issuer-keys.client.ts';
 
@@ -24,7 +23,7 @@ async function isSignedBy(token: string, keys: Keys): Promise<boolean | 'unknown
 
 /** Checks tokens against the issuers that tenants list. */
 export class Issuers {
-  private readonly keys = new LRUCache<string, IssuerKeys>({ max: 10_000 });
+  private readonly keys = new Cache<string, IssuerKeys>({ max: 10_000 });
 
   constructor(
     private readonly catalog: Catalog,
@@ -43,7 +42,7 @@ export class Issuers {
     if (!issuer) throw new Problem('invalid_token', "The tenant lists no issuer with the token's `iss` and `aud`.");
 
     const source = digest(tenant, issuer.issuer, issuer.jwks_url, issuer.jwks);
-    const keys = getOrCreate(this.keys, source, () => new IssuerKeys(issuer, this.addresses));
+    const keys = this.keys.getOrInsertComputed(source, () => new IssuerKeys(issuer, this.addresses));
     let signed = await isSignedBy(token, await keys.current());
     if (signed === 'unknown key') signed = await isSignedBy(token, await keys.fresh());
     if (signed !== true) throw new Problem('invalid_token', "The token was not signed by one of its issuer's keys.");

@@ -1,10 +1,9 @@
 import type { AddressRule, Catalog } from '@reach/catalog';
 import { type Caller, digest, type JsonObject, MINUTE_MS, Problem } from '@reach/contracts';
 import type { Database } from '@reach/database';
-import { getOrCreate, type Lifecycle } from '@reach/runtime';
+import { Cache, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import { compactVerify, decodeJwt, SignJWT } from 'jose';
-import { LRUCache } from 'lru-cache';
 import { AUDIENCE, type Identity, identityIn, isFor } from './claims.rules.ts';
 import type { InstallationKey, SigningKey } from './installation-key.ts';
 import { Issuers } from './issuers.ts';
@@ -48,7 +47,7 @@ interface Sources {
 
 export class Tokens {
   // A signature takes longer to check than the rest of a call. The time limit lets an issuer's withdrawn key lapse.
-  private readonly verified = new LRUCache<string, Promise<Verified>>({
+  private readonly verified = new Cache<string, Promise<Verified>>({
     max: 20_000,
     ttl: MINUTE_MS,
     ttlResolution: 1000,
@@ -89,7 +88,7 @@ export class Tokens {
     if (authorization.length > MAX_TOKEN_LENGTH) throw new Problem('invalid_token', 'The token is too long.');
     const name = tenant ? `${tenant}\n${authorization}` : authorization;
     for (;;) {
-      const checking = getOrCreate(this.verified, name, () => this.verify(authorization, tenant || undefined));
+      const checking = this.verified.getOrInsertComputed(name, () => this.verify(authorization, tenant || undefined));
       let holds = false;
       try {
         const verified = await checking;

@@ -1,7 +1,7 @@
-import type { OpenAICompatibleProvider } from '@ai-sdk/openai-compatible';
 import type { ModelSettings } from '@reach/contracts';
+import type { wrapLanguageModel } from 'ai';
 
-export type LanguageModel = ReturnType<OpenAICompatibleProvider['chatModel']>;
+export type LanguageModel = ReturnType<typeof wrapLanguageModel>;
 
 interface Connection {
   baseURL: string;

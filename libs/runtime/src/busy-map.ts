@@ -21,6 +21,10 @@ export class BusyMap<Key, Value> {
     return this.map.get(key);
   }
 
+  getOrInsertComputed(key: Key, create: (key: Key) => Value): Value {
+    return this.map.getOrInsertComputed(key, create);
+  }
+
   set(key: Key, value: Value): void {
     this.map.set(key, value);
   }

@@ -1,5 +1,6 @@
 export * from './batcher.ts';
 export * from './busy-map.ts';
+export * from './cache.ts';
 export * from './failures.ts';
 export * from './lifecycle.ts';
 export * from './memo.ts';

@@ -1,7 +1,6 @@
 import { BusyMap, BusySet } from './busy-map.ts';
 import { Interrupted } from './failures.ts';
 import type { Lifecycle } from './lifecycle.ts';
-import { getOrCreate } from './memo.ts';
 
 /** Gives a slot back. Calling it again does nothing. */
 export type Release = () => void;
@@ -28,7 +27,7 @@ export class Slots {
     if (this.taken < this.size && !this.lines.size) return this.occupy();
     if ((this.lines.get(lineName)?.size ?? 0) >= maxWaiting) return 'full';
     if (this.lifecycle.stopping) throw new Interrupted();
-    const line = getOrCreate(this.lines, lineName, () => new BusySet<() => void>());
+    const line = this.lines.getOrInsertComputed(lineName, () => new BusySet<() => void>());
     return new Promise((resolve, reject) => {
       const leaveQueue = (then: () => void) => () => {
         line.delete(admit);

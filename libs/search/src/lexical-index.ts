@@ -1,4 +1,3 @@
-import { getOrCreate } from '@reach/runtime';
 import { fillersOf, isFiller, spellingsOf, termsOf } from './terms.rules.ts';
 
 /** A part of a document. Each of its terms counts `weight` times. */
@@ -36,7 +35,7 @@ export class LexicalIndex {
       ),
     );
     const lengths = new Map<number, { terms: number; fields: number }>();
-    const lengthAt = (position: number) => getOrCreate(lengths, position, () => ({ terms: 0, fields: 0 }));
+    const lengthAt = (position: number) => lengths.getOrInsertComputed(position, () => ({ terms: 0, fields: 0 }));
     for (const fields of analysed) {
       fields.forEach(({ terms }, position) => {
         lengthAt(position).terms += terms.length;
@@ -52,7 +51,7 @@ export class LexicalIndex {
       });
       if (counts.keys().some(isFiller)) this.withFillers++;
       for (const [term, count] of counts) {
-        const posting = getOrCreate(this.postings, term, () => ({ documents: [], strengths: [] }));
+        const posting = this.postings.getOrInsertComputed(term, () => ({ documents: [], strengths: [] }));
         posting.documents.push(document);
         posting.strengths.push(count / (count + SATURATION));
       }

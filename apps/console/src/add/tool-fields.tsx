@@ -60,7 +60,7 @@ export function ToolFields({ form, change }: { form: ToolForm; change: (part: Pa
   return (
     <>
       <Panel title={t('Tool')}>
-        <Grid gutter="sm">
+        <Grid gap="sm">
           <Grid.Col span={8}>
             <TextInput label={t('Tool name')} placeholder="invoice.get" {...bound('name')} />
           </Grid.Col>

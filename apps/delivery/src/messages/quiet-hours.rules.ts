@@ -1,10 +1,10 @@
 import type { Directory } from '@reach/catalog';
 import { MINUTE_MS, type QuietHours } from '@reach/contracts';
-import { IANAZone } from 'luxon';
 import { edited, isUrgent, type Message } from './message.ts';
 import { nextTask } from './schedule.rules.ts';
 
 const DAY_MINUTES = 24 * 60;
+const MINUTE_NS = 60e9;
 
 function minuteOf(clockTime: string): number {
   const [hour = 0, minute = 0] = clockTime.split(':').map(Number);
@@ -16,9 +16,10 @@ const wrapped = (minutes: number) => ((minutes % DAY_MINUTES) + DAY_MINUTES) % D
 /** If it is quiet now: the first moment at which the zone's clocks show a time outside the quiet hours. */
 export function endOfQuiet(hours: QuietHours, timezone: string, now: number): number | undefined {
   if (!hours) return undefined;
-  const zone = IANAZone.create(timezone);
   const [from, to] = [minuteOf(hours.from), minuteOf(hours.to)];
-  const offsetAt = (minute: number) => zone.offset(minute * MINUTE_MS);
+  const offsetAt = (minute: number) =>
+    Temporal.Instant.fromEpochMilliseconds(minute * MINUTE_MS).toZonedDateTimeISO(timezone).offsetNanoseconds /
+    MINUTE_NS;
   const start = Math.floor(now / MINUTE_MS);
   for (let minute = start; ;) {
     const offset = offsetAt(minute);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type ChannelSettings, SECOND_MS } from '@reach/contracts';
 import { bucket, Counters } from '@reach/counters';
-import { getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { Lifecycle, type Release, Slots } from '@reach/runtime';
 import { channelFor } from '../channels/channels.ts';
 import { isUrgent, type Message, type Stop } from '../messages/message.ts';
 
@@ -32,7 +32,7 @@ export class Pacer {
     const channel = `delivery/${message.tenant}/${stop.channel}`;
     const postponement = await this.keepToRate(channel, lane, stop, settings);
     if (postponement) return postponement;
-    const slots = getOrCreate(this.slots, `${channel}/${lane}`, () => new Slots(SENDS_AT_ONCE, this.lifecycle));
+    const slots = this.slots.getOrInsertComputed(`${channel}/${lane}`, () => new Slots(SENDS_AT_ONCE, this.lifecycle));
     const slot = await slots.take(Date.now() + WAIT_FOR_SLOT_MS, MAX_WAITING);
     return typeof slot === 'function' ? slot : { waitMs: SECOND_MS + Math.random() * WAIT_FOR_SLOT_MS, booked: false };
   }

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { breakerOf, type Tool } from '@reach/catalog';
 import { type Backend, type Caller, digest, type Json } from '@reach/contracts';
-import { getOrCreate, Lifecycle, oncePer, Slots } from '@reach/runtime';
+import { Lifecycle, oncePer, Slots } from '@reach/runtime';
 import { BackendNews } from '@reach/status';
 import { log } from '@reach/telemetry';
 import { type Adapter, ok } from '../adapters/adapter.ts';
@@ -38,7 +38,7 @@ export class Backends implements OnApplicationShutdown {
   }
 
   get(tenant: string, name: string, config: Backend): LiveBackend {
-    return getOrCreate(this.live, `${tenant}/${name}/${digestOf(config)}`, () => {
+    return this.live.getOrInsertComputed(`${tenant}/${name}/${digestOf(config)}`, () => {
       const adapter = this.adapters.open(tenant, config);
       const endpoints = adapter.endpoints.map((endpoint) => new Endpoint(endpoint));
       return {

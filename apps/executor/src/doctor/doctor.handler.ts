@@ -2,7 +2,6 @@ import { Controller } from '@nestjs/common';
 import { On } from '@reach/bus';
 import { Catalog, Switches, type Tool } from '@reach/catalog';
 import { type Caller, DiagnoseTools, type Diagnosis, type DoctorFinding } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import type { Trace } from '@reach/telemetry';
 import type { Exchange } from '../adapters/adapter.ts';
 import { attempt } from '../backends/attempt.ts';
@@ -56,7 +55,7 @@ export class DoctorHandler {
     const disabled = this.switches.objectionTo(tool, visit.caller.agent);
     if (disabled) return { ...known, connection: skipped('it is disabled'), answer: skipped('it is disabled') };
 
-    const connection = await getOrCreate(visit.connections, sql || mcp ? tool : backend, () =>
+    const connection = await visit.connections.getOrInsertComputed(sql || mcp ? tool : backend, () =>
       this.connection(tool, visit),
     );
     const trial = !visit.call

@@ -1,5 +1,5 @@
 import { escapePointer, isObject, type Json, pointerSegments, type View } from '@reach/contracts';
-import { getOrCreate, oncePer } from '@reach/runtime';
+import { oncePer } from '@reach/runtime';
 import type { Cut } from './shrink.rules.ts';
 
 /** The names to keep at one level. A name without children is kept whole. */
@@ -17,7 +17,7 @@ const choiceOf = oncePer((fields: string[]): Choice => {
   const root: Choice = new Map();
   // Shorter pointers come last, so that /a keeps all of it beside /a/b.
   for (const names of fields.map(namesIn).sort((a, b) => b.length - a.length)) {
-    names.reduce((choice, name) => getOrCreate(choice, name, (): Choice => new Map()), root).clear();
+    names.reduce((choice, name) => choice.getOrInsertComputed(name, (): Choice => new Map()), root).clear();
   }
   return root;
 });

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { BusyMap, getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { BusyMap, Lifecycle, type Release, Slots } from '@reach/runtime';
 
 /** Lines up this process's writes to one resource, so that only the first of them competes for its lock. */
 @Injectable()
@@ -10,7 +10,7 @@ export class ResourceQueues {
 
   /** Nothing, if the deadline comes first. */
   async take(lock: string, deadline: number): Promise<Release | undefined> {
-    const queue = getOrCreate(this.queues, lock, () => new Slots(1, this.lifecycle));
+    const queue = this.queues.getOrInsertComputed(lock, () => new Slots(1, this.lifecycle));
     const turn = await queue.take(deadline);
     if (typeof turn !== 'function') return undefined;
     return () => {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CallbackUrls } from '@reach/identity';
-import { parse, serialize } from 'cookie';
+import { parseCookie, stringifySetCookie } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Vault } from './vault.ts';
 
@@ -21,7 +21,7 @@ export class Cookies {
   }
 
   read(request: FastifyRequest, kind: Kind): string | undefined {
-    return parse(request.headers.cookie ?? '')[this.nameOf(request, kind)];
+    return parseCookie(request.headers.cookie ?? '')[this.nameOf(request, kind)];
   }
 
   /** Without a value it is removed. */
@@ -29,7 +29,8 @@ export class Cookies {
     const { request } = reply;
     const options = { path: '/', httpOnly: true, sameSite: SAME_SITE[kind], secure: this.isSecure(request) };
     const life = value === undefined && { maxAge: 0 };
-    reply.header('set-cookie', serialize(this.nameOf(request, kind), value ?? '', { ...options, ...life }));
+    const name = this.nameOf(request, kind);
+    reply.header('set-cookie', stringifySetCookie({ name, value: value ?? '', ...options, ...life }));
   }
 
   private isSecure(request: FastifyRequest): boolean {

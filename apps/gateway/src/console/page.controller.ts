@@ -1,7 +1,6 @@
 import { Controller, Get, Param, Req, Res } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { digest, Problem } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { readdir, readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
@@ -76,7 +75,7 @@ export class ConsolePageController {
   async asset(@Param('file') name: string, @Req() { headers }: FastifyRequest, @Res() reply: FastifyReply) {
     if (!(this.names ??= await readdir(ASSETS)).includes(name))
       throw new Problem('not_found', 'There is no such file.');
-    const { plain, zipped, tag } = await getOrCreate(this.assets, name, load);
+    const { plain, zipped, tag } = await this.assets.getOrInsertComputed(name, load);
     reply.type(`${TYPES[extname(name)] ?? 'text/plain'}; charset=utf-8`).headers({
       etag: tag,
       'cache-control': 'no-cache',

@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { Catalog } from '@reach/catalog';
 import { DAY_MS, HOUR_MS, Problem, SECOND_MS } from '@reach/contracts';
 import { InstallationKey, issueToken, Tokens } from '@reach/identity';
-import { getOrCreate } from '@reach/runtime';
 import { developerOf } from './developer.rules.ts';
 import { type Grant, OidcClient, type Provider } from './oidc.client.ts';
 import { newSecret, Vault } from './vault.ts';
@@ -49,7 +48,7 @@ export class ConsoleSessions {
     const session = id === undefined ? undefined : await this.vault.get<Session>('session', id);
     if (!id || !session || Date.now() < session.expires - RENEW_BEFORE_MS) return session;
     // A page asks for several things at once, and an issuer may take each refresh token only once.
-    const renewed = await getOrCreate(this.renewals, id, () =>
+    const renewed = await this.renewals.getOrInsertComputed(id, () =>
       this.renew(id, session).finally(() => this.renewals.delete(id)),
     );
     if (renewed) return renewed;

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { digest, isObject, type Json } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { getOrCreate } from '@reach/runtime';
 import type { Exchange } from './mcp-calls.ts';
 
 const CHANNEL = 'mcp-cancelled';
@@ -36,7 +35,7 @@ export class Departures {
     const leave = (): void => {
       if (stopListening()) onGone();
     };
-    getOrCreate(this.listeners, key, () => new Set()).add(leave);
+    this.listeners.getOrInsertComputed(key, () => new Set()).add(leave);
     void exchange.closed.then(leave);
     try {
       return await work;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { RequestSignal } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { BusyMap, getOrCreate, Lifecycle } from '@reach/runtime';
+import { BusyMap, Lifecycle } from '@reach/runtime';
 
 const LOOK_EVERY_MS = { withSignals: 1000, without: 100 };
 
@@ -47,7 +47,7 @@ export class Watches {
 
   async during<T>(key: string, work: (watch: Watch) => Promise<T>): Promise<T> {
     const watch = new Watch(this.signals);
-    const watches = getOrCreate(this.byKey, key, () => new Set()).add(watch);
+    const watches = this.byKey.getOrInsertComputed(key, () => new Set()).add(watch);
     try {
       return await work(watch);
     } finally {

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { MIB, MINUTE_MS } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { Batcher, getOrCreate, Lifecycle } from '@reach/runtime';
+import { Batcher, Cache, Lifecycle } from '@reach/runtime';
 import { Embedder } from '@reach/search';
-import { LRUCache } from 'lru-cache';
 import { MemoryStore } from '../storage/memory.store.ts';
 import { MemoryIndex } from './memory-index.ts';
 
@@ -22,7 +21,7 @@ interface Cached {
 /** The indexes of the owners who recall through this process. Each is checked against the database on every use. */
 @Injectable()
 export class Indexes {
-  private readonly cache = new LRUCache<string, Cached>({
+  private readonly cache = new Cache<string, Cached>({
     maxSize: MAX_BYTES,
     sizeCalculation: ({ index }) => Math.min(MAX_BYTES, BYTES_PER_INDEX + index.bytes),
     ttl: 30 * MINUTE_MS,
@@ -41,7 +40,7 @@ export class Indexes {
   }
 
   async of(owner: string): Promise<MemoryIndex> {
-    const cached = getOrCreate(this.cache, owner, () => {
+    const cached = this.cache.getOrInsertComputed(owner, () => {
       const fresh: Cached = {
         index: new MemoryIndex(),
         version: 0,

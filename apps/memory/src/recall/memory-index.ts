@@ -1,5 +1,4 @@
 import { DAY_MS, MINUTE_MS } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import { termsOf } from '@reach/search';
 import { splitSpeaker } from '../memories/claim.rules.ts';
 import type { StoredMemory } from '../storage/memory.store.ts';
@@ -88,7 +87,8 @@ export class MemoryIndex {
       before: undefined,
       after: undefined,
     };
-    for (const key of subjects) getOrCreate(this.subjects, key, () => ({ count: 0, terms: key.split(' ') })).count++;
+    for (const key of subjects)
+      this.subjects.getOrInsertComputed(key, () => ({ count: 0, terms: key.split(' ') })).count++;
     this.words.add(entry.slot, terms);
     this.vectors.set(entry.slot, vector);
     this.textBytes += bytesOf(memory);

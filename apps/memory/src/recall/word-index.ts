@@ -1,5 +1,3 @@
-import { getOrCreate } from '@reach/runtime';
-
 const SATURATION = 1.2;
 const LENGTH_PENALTY = 0.75;
 
@@ -12,7 +10,7 @@ export class WordIndex {
 
   add(slot: number, terms: string[]): void {
     for (const term of terms) {
-      const { slots, counts } = getOrCreate(this.postings, term, () => ({ slots: [], counts: [] }));
+      const { slots, counts } = this.postings.getOrInsertComputed(term, () => ({ slots: [], counts: [] }));
       if (slots.at(-1) === slot) counts[counts.length - 1]!++;
       else counts[slots.push(slot) - 1] = 1;
     }

@@ -14,7 +14,7 @@ import {
 } from '@reach/contracts';
 import { Database, pollDueRows } from '@reach/database';
 import { Tokens } from '@reach/identity';
-import { getOrCreate, Lifecycle } from '@reach/runtime';
+import { Lifecycle } from '@reach/runtime';
 import { Trace } from '@reach/telemetry';
 import { Meter } from '../quotas/meter.ts';
 import { ApprovalNews } from './approval-news.ts';
@@ -84,7 +84,7 @@ export class Approvals implements OnApplicationBootstrap {
 
   /** It may run more than once, on any replica. The ledger's held row can be taken only once. */
   private carryOut(row: ApprovalRow): Promise<void> {
-    return getOrCreate(this.inHand, row.id, (id) => this.send(row).finally(() => this.inHand.delete(id)));
+    return this.inHand.getOrInsertComputed(row.id, (id) => this.send(row).finally(() => this.inHand.delete(id)));
   }
 
   private async send(row: ApprovalRow): Promise<void> {

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { getOrCreate } from '@reach/runtime';
-import { LRUCache } from 'lru-cache';
+import { Cache } from '@reach/runtime';
 import type { Tally } from './tally.rules.ts';
 import { TallyStore } from './tally.store.ts';
 
@@ -20,7 +19,7 @@ interface Block {
  */
 @Injectable()
 export class Reserves {
-  private readonly blocks = new LRUCache<string, Promise<Block>>({ max: 50_000 });
+  private readonly blocks = new Cache<string, Promise<Block>>({ max: 50_000 });
 
   constructor(private readonly store: TallyStore) {}
 
@@ -30,7 +29,7 @@ export class Reserves {
     if (size < SMALLEST_BLOCK) return false;
     const key = `${tally.key}:${tally.max}`;
     for (;;) {
-      const reserving = getOrCreate(this.blocks, key, () => this.reserve(key, tally, size));
+      const reserving = this.blocks.getOrInsertComputed(key, () => this.reserve(key, tally, size));
       const block = await reserving;
       const isLive = performance.now() < block.until;
       if (block.refused && isLive) return false;

@@ -1,6 +1,6 @@
 import { propertiesOf, requiredOf, type Revision, type Tool } from '@reach/catalog';
 import { escapePointer, isObject, type Json, type JsonObject } from '@reach/contracts';
-import { getOrCreate, oncePer } from '@reach/runtime';
+import { oncePer } from '@reach/runtime';
 import { spellOut } from '@reach/search';
 
 /** One argument of a tool, as a sentence can give it. For a list, it describes the items. */
@@ -39,7 +39,7 @@ const fieldsOf = ({ inputSchema }: Tool) =>
 const sharedPatterns = oncePer(({ tools }: Revision) => {
   const byName = new Map<string, Set<string>>();
   for (const [name, { pattern }] of tools.flatMap(fieldsOf)) {
-    if (typeof pattern === 'string') getOrCreate(byName, name, () => new Set<string>()).add(pattern);
+    if (typeof pattern === 'string') byName.getOrInsertComputed(name, () => new Set<string>()).add(pattern);
   }
   return new Map([...byName].flatMap(([name, patterns]) => (patterns.size === 1 ? [[name, [...patterns][0]]] : [])));
 });

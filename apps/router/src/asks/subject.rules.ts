@@ -1,5 +1,5 @@
 import type { Revision, Tool } from '@reach/catalog';
-import { getOrCreate, oncePer } from '@reach/runtime';
+import { oncePer } from '@reach/runtime';
 import { knownId } from './binding.rules.ts';
 import type { Situation } from './decision.ts';
 import { idsFrom, isListedKind, itemMeant } from './listing.rules.ts';
@@ -17,8 +17,9 @@ const toolsById = oncePer(({ tools }: Revision) => {
   const byName = new Map<string, Tool[]>();
   for (const tool of tools.filter(({ isBuiltIn }) => !isBuiltIn)) {
     for (const { name, pattern } of parametersOf(tool).filter(({ isId }) => isId)) {
-      if (pattern) getOrCreate(byPattern, pattern.source, () => ({ pattern, tools: [] as Tool[] })).tools.push(tool);
-      getOrCreate(byName, name, () => []).push(tool);
+      if (pattern)
+        byPattern.getOrInsertComputed(pattern.source, () => ({ pattern, tools: [] as Tool[] })).tools.push(tool);
+      byName.getOrInsertComputed(name, () => []).push(tool);
     }
   }
   return { byPattern: [...byPattern.values()], byName };

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import type { AcceptedRequest } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import { allowanceOf, BACKLOG, isIdle, isUrgent, type Load, nextRate } from './headroom.rules.ts';
 
 const LOOK_EVERY_MS = 100;
@@ -36,7 +35,7 @@ export class Headroom {
   }
 
   private seen(tenant: string, now: number) {
-    const load = getOrCreate(this.loads, tenant, () => ({
+    const load = this.loads.getOrInsertComputed(tenant, () => ({
       lastCallAt: now,
       lastBacklogAt: -Infinity,
       lastUrgentAt: -Infinity,

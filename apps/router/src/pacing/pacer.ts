@@ -10,7 +10,7 @@ import {
   type RoutedCall,
 } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { BusyMap, getOrCreate, Lifecycle, type Release, Slots } from '@reach/runtime';
+import { BusyMap, Lifecycle, type Release, Slots } from '@reach/runtime';
 import { HeldRuns } from '../runs/held-runs.ts';
 
 /** The most that one of several backends may hold of its tenant's calls in flight, so a hung one leaves room. */
@@ -108,7 +108,7 @@ export class Pacer {
   }
 
   private sized(name: string, size: number): Slots {
-    const slots = getOrCreate(this.slots, name, () => new Slots(size, this.lifecycle));
+    const slots = this.slots.getOrInsertComputed(name, () => new Slots(size, this.lifecycle));
     slots.size = size;
     return slots;
   }

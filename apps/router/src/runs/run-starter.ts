@@ -3,7 +3,7 @@ import { Bus } from '@reach/bus';
 import type { Revision } from '@reach/catalog';
 import { idConflict, requestKey, ReserveId } from '@reach/contracts';
 import { Signals } from '@reach/counters';
-import { getOrCreate, Lifecycle, Slots } from '@reach/runtime';
+import { Lifecycle, Slots } from '@reach/runtime';
 import { Results } from '@reach/service';
 import { RequestStates } from '@reach/status';
 import type { Trace } from '@reach/telemetry';
@@ -34,7 +34,7 @@ export class RunStarter {
     if (request.origin.parent) return this.begin(request, revision, trace);
     const size = revision.settings.quotas.in_flight;
     const slots = Object.assign(
-      getOrCreate(this.slots, revision.tenant, () => new Slots(size, this.lifecycle)),
+      this.slots.getOrInsertComputed(revision.tenant, () => new Slots(size, this.lifecycle)),
       { size },
     );
     // One that is late goes on, to be refused where deadlines are judged.

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Catalog, type Revision } from '@reach/catalog';
-import { getOrCreate, isTransient, Lifecycle } from '@reach/runtime';
+import { isTransient, Lifecycle } from '@reach/runtime';
 import { Embedder, type Vector } from '@reach/search';
 import { Health, log } from '@reach/telemetry';
 import type { SearchOptions } from './ranking/tool-index.ts';
@@ -58,7 +58,7 @@ export class Meanings implements OnApplicationBootstrap {
   }
 
   private buildFor(revision: Revision) {
-    return getOrCreate(this.builds, revision, () => ({ vectors: this.build(revision), since: Date.now() }));
+    return this.builds.getOrInsertComputed(revision, () => ({ vectors: this.build(revision), since: Date.now() }));
   }
 
   private async build(revision: Revision): Promise<ToolVectors | undefined> {

@@ -1,5 +1,5 @@
 import { MIB } from '@reach/contracts';
-import { getOrCreate, Interrupted, type Lifecycle } from '@reach/runtime';
+import { Interrupted, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import type { Admin, Batch, Consumer, EachBatchPayload, Kafka, TopicPartitionOffset } from 'kafkajs';
 import type { IncomingRecord, Subscription } from '../broker.ts';
@@ -154,14 +154,14 @@ export class GroupConsumer {
     const name = `${topic}/${partition}`;
     const first = Number(messages[0]?.offset);
     if (!this.positions.get(name)?.watermark.isAhead(first)) this.positions.delete(name);
-    const { watermark, wasFinished } = getOrCreate(this.positions, name, () => {
+    const { watermark, wasFinished } = this.positions.getOrInsertComputed(name, () => {
       const commit = commits?.get(name);
       commits?.delete(name);
       // Reading begins elsewhere if the topic was made again, and the commit is then about other records.
       const metadata = commit && Number(commit.offset) === first ? commit.metadata : null;
       return { topic, partition, watermark: new Watermark(), wasFinished: finishedAbove(first, metadata) };
     });
-    const lane = getOrCreate(this.lanes, topic, () => this.openLane(topic));
+    const lane = this.lanes.getOrInsertComputed(topic, () => this.openLane(topic));
     for (const message of messages as unknown as FetchedMessage[]) {
       const offset = Number(message.offset);
       watermark.begin(offset);

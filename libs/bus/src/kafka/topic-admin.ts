@@ -1,4 +1,4 @@
-import { Batcher, getOrCreate } from '@reach/runtime';
+import { Batcher } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import type { Admin, ITopicConfig, TopicPartitionOffset } from 'kafkajs';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -47,7 +47,7 @@ export class TopicAdmin {
 
   /** Throws MissingTopic if it isn't there and the broker's ACLs forbid creating it. */
   ensure(topic: string): Promise<void> {
-    return getOrCreate(this.ensured, topic, () =>
+    return this.ensured.getOrInsertComputed(topic, () =>
       this.require(topic).catch((error: unknown) => {
         this.ensured.delete(topic);
         throw error;

@@ -1,8 +1,7 @@
 import { isObject, type Json, MIB, stringifyJson } from '@reach/contracts';
+import { Cache } from '@reach/runtime';
 import type { Liquid, Template } from 'liquidjs';
-import { LRUCache } from 'lru-cache';
 import { createRequire } from 'node:module';
-import { getOrCreate } from '@reach/runtime';
 import { asText } from '../template.ts';
 
 /** A template could not be filled in. */
@@ -17,7 +16,7 @@ export class TemplateFault extends Error {
 }
 
 let engine: Liquid | undefined;
-const parsed = new LRUCache<string, Template[]>({ max: 5000 });
+const parsed = new Cache<string, Template[]>({ max: 5000 });
 
 /** Loaded on first use, because most tenants have no template. */
 function liquid(): Liquid {
@@ -39,7 +38,7 @@ function liquid(): Liquid {
   return engine;
 }
 
-const parse = (source: string) => getOrCreate(parsed, source, () => liquid().parse(source));
+const parse = (source: string) => parsed.getOrInsertComputed(source, () => liquid().parse(source));
 
 /** The value without fields that are null or blank, so that they count as missing. */
 export function withoutBlanks(value: Json | undefined): Json | undefined {

@@ -15,7 +15,7 @@ export const REQUESTING_USER = '$user';
 
 function isTimeZone(timeZone: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+    return Boolean(Temporal.Now.zonedDateTimeISO(timeZone));
   } catch {
     return false;
   }

@@ -1,7 +1,6 @@
 import { ACCESS_EXPRESSIONS, ACCESS_VARIABLES, didYouMean, Expressions, propertiesOf, type Tool } from '@reach/catalog';
 import { isObject, type Json } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
-import { LRUCache } from 'lru-cache';
+import { Cache } from '@reach/runtime';
 import type { Path, Place } from '../finding.ts';
 
 const CEL_TYPES: Record<string, string> = { string: 'string', boolean: 'bool', array: 'list', object: 'map' };
@@ -10,10 +9,10 @@ const GIVES = { anything: [], condition: ['bool'], amount: ['double', 'int', 'st
 const NO_NUMBER = /\b(string|bool|list|map)\b/;
 
 // Making one costs far more than a check, and tools mostly share their arguments' types.
-const environments = new LRUCache<string, Expressions<object>>({ max: 200 });
+const environments = new Cache<string, Expressions<object>>({ max: 200 });
 
 const environmentOf = (variables: object) =>
-  getOrCreate(environments, JSON.stringify(variables), () => new Expressions<object>(variables));
+  environments.getOrInsertComputed(JSON.stringify(variables), () => new Expressions<object>(variables));
 
 function celType(schema: Json | undefined, number: string): string {
   const type = isObject(schema) && typeof schema.type === 'string' ? schema.type : '';

@@ -1,4 +1,3 @@
-import { getOrCreate } from '@reach/runtime';
 import { inTurns } from '../turns.ts';
 import type { Subject } from './subject.ts';
 
@@ -21,7 +20,7 @@ async function* alikeNames(tools: Entry[]): AsyncGenerator<[Entry, Entry]> {
     return { entry, letters, keys: [letters, words.toSorted().join(' ')] };
   });
   const first = new Map<string, Entry>();
-  for (const { entry, keys } of spelt) for (const key of keys) getOrCreate(first, key, () => entry);
+  for (const { entry, keys } of spelt) for (const key of keys) first.getOrInsertComputed(key, () => entry);
   for await (const { entry, letters, keys } of inTurns(spelt)) {
     const shorter = [...letters.matchAll(/[a-z]/g)].map(
       ({ index }) => letters.slice(0, index) + letters.slice(index + 1),
@@ -44,7 +43,7 @@ async function* overlappingDescriptions(tools: Entry[]): AsyncGenerator<[Entry, 
     const rarest = [...words]
       .sort((a, b) => (uses.get(a) ?? 0) - (uses.get(b) ?? 0) || (a < b ? -1 : 1))
       .slice(0, words.size - Math.ceil(OVERLAP * words.size) + 1)
-      .map((word) => getOrCreate(byRareWord, word, () => []));
+      .map((word) => byRareWord.getOrInsertComputed(word, () => []));
     const rival = [...new Set(rarest.flatMap((earlier) => earlier.slice(-MAX_RIVALS_PER_WORD)))].find((other) => {
       const shared = words.intersection(other.words).size;
       return shared >= OVERLAP * (words.size + other.words.size - shared);

@@ -1,6 +1,5 @@
 import { mapSubschemas, propertiesOf, requiredOf, valueAt } from '@reach/catalog';
 import { digest, isObject, type Json, type JsonObject, stringifyJson } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 
 const ANNOTATIONS = /^(title|description|default|examples?|deprecated|\$comment|x-.*)$/;
 const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'];
@@ -56,7 +55,7 @@ class Comparison {
     if (givenTaken === false) return [`${where}: ${this.side === 'input' ? 'no longer taken' : 'may hold more'}`];
     const [sent, taken] = [this.resolve(givenSent, 'sent'), this.resolve(givenTaken, 'taken')];
     // A schema that contains itself is being compared further up already.
-    const open = getOrCreate(this.open, sent, () => new Set<JsonObject>());
+    const open = this.open.getOrInsertComputed(sent, () => new Set<JsonObject>());
     if (open.has(taken)) return [];
     if (this.left-- <= 0) return ['the schemas differ too widely to compare'];
     open.add(taken);
@@ -76,7 +75,7 @@ class Comparison {
     if (!isObject(target)) return schema;
     const { $ref: _ref, $defs: _defs, ...beside } = schema;
     if (Object.keys(beside).every((keyword) => ANNOTATIONS.test(keyword))) return target;
-    return getOrCreate(this.extended, schema, () => ({ ...target, ...beside }));
+    return this.extended.getOrInsertComputed(schema, () => ({ ...target, ...beside }));
   }
 
   private ownGaps(sent: JsonObject, taken: JsonObject): string[] {

@@ -1,6 +1,5 @@
 import { MINUTE_MS } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
-import { LRUCache } from 'lru-cache';
+import { Cache } from '@reach/runtime';
 
 export interface IssuedToken {
   value: string;
@@ -19,10 +18,10 @@ const PAUSE_AFTER_FAILURE_MS = 1000;
 
 /** Tokens by holder. However many calls need a new one, one is asked for, and the old one stays until it has come. */
 export class TokenCache {
-  private readonly holders = new LRUCache<string, Held>({ max: MAX_HOLDERS });
+  private readonly holders = new Cache<string, Held>({ max: MAX_HOLDERS });
 
   async get(holder: string, issue: () => Promise<IssuedToken>): Promise<string> {
-    const held = getOrCreate(this.holders, holder, (): Held => ({}));
+    const held = this.holders.getOrInsertComputed(holder, (): Held => ({}));
     const token = held.token && Date.now() < held.token.expiresAt ? held.token : undefined;
     if (token && !token.refused) {
       if (Date.now() >= token.renewAt) this.renew(held, issue).catch(() => {});

@@ -1,6 +1,5 @@
 import { guardedPool, tuningOf } from '@reach/catalog';
 import { type BackendOverHttp, type Caller, KIB } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import * as undici from 'undici';
 import type { Answer, BackendRequest, Exchange, Hiding } from '../adapter.ts';
 import { Credentials } from '../auth/credentials.ts';
@@ -84,7 +83,7 @@ export class HttpBackend {
   }
 
   private siteOf(endpoint: string): { pool: undici.Pool; url: URL } {
-    return getOrCreate(this.sites, endpoint, () => {
+    return this.sites.getOrInsertComputed(endpoint, () => {
       const url = new URL(endpoint);
       return { pool: guardedPool(undici, url, this.around.addresses), url };
     });

@@ -1,6 +1,5 @@
 import { digest, MINUTE_MS } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
-import { LRUCache } from 'lru-cache';
+import { Cache } from '@reach/runtime';
 import { type Adapter, type Answer, type BackendRequest, type Exchange, Misconfigured, ok } from '../adapter.ts';
 import { HttpBackend } from '../http/http-backend.client.ts';
 import type { McpSession } from './session.client.ts';
@@ -10,7 +9,7 @@ const CLOSE_AFTER_MS = 2 * MINUTE_MS;
 
 /** Calls the tools of an upstream MCP server, over streamable HTTP. */
 export class McpAdapter extends HttpBackend implements Adapter {
-  private readonly sessions = new LRUCache<string, McpSession>({
+  private readonly sessions = new Cache<string, McpSession>({
     max: 1000,
     ttl: 10 * MINUTE_MS,
     ttlAutopurge: true,
@@ -43,7 +42,10 @@ export class McpAdapter extends HttpBackend implements Adapter {
     const { Drifted, McpSession, Refused } = await import('./session.client.ts');
     const proof = await this.credentials.proofFor(call.caller, exchange);
     const key = digest(endpoint, call.caller.agent, call.caller.user);
-    const session = getOrCreate(this.sessions, key, () => new McpSession(endpoint, this.around.addresses, proof));
+    const session = this.sessions.getOrInsertComputed(
+      key,
+      () => new McpSession(endpoint, this.around.addresses, proof),
+    );
     session.proof = proof;
     let called = false;
     try {

@@ -1,6 +1,5 @@
 import { valueAt } from '@reach/catalog';
 import { isObject, type Json, type JsonObject, parseJson, parseStored, stringifyJson } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import { posix } from 'node:path';
 import { YamlError, YamlText } from '../../yaml-text.ts';
 
@@ -80,7 +79,7 @@ export class Documents {
       throw new Unimportable(
         `$ref "${ref}" is not fetched; save it beside the document and make the reference relative`,
       );
-    const file = getOrCreate(this.files, path ? posix.normalize(path) : this.name, (name) => this.load(name));
+    const file = this.files.getOrInsertComputed(path ? posix.normalize(path) : this.name, (name) => this.load(name));
     if (file instanceof Unimportable) throw file;
     const target = /^(\/|$)/.test(pointer) ? valueAt(file, pointer) : undefined;
     if (target === undefined) throw new Unimportable(`$ref "${ref}" leads nowhere`);

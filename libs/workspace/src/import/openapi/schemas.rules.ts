@@ -1,6 +1,5 @@
 import { eachSchema, IN_PLACE_KEYWORDS, mapSubschemas } from '@reach/catalog';
 import { isObject, type Json, type JsonObject, KIB, stringifyJson } from '@reach/contracts';
-import { getOrCreate } from '@reach/runtime';
 import { type Documents, listIn, objectIn, textIn } from './documents.ts';
 import { standardKeywords, typesOf } from './keywords.rules.ts';
 import { merged } from './merge.rules.ts';
@@ -118,7 +117,7 @@ export class Schemas {
   }
 
   private nameFor(reference: JsonObject): string {
-    return getOrCreate(this.names, this.documents.resolve(reference), (target) => {
+    return this.names.getOrInsertComputed(this.documents.resolve(reference), (target) => {
       const last =
         textIn(reference.$ref)
           .replace(/(\.\w+)?#?$/, (end) => (/^\.(ya?ml|json)/.test(end) ? '' : end))
@@ -134,7 +133,7 @@ export class Schemas {
 
   /** `within` are the definitions that apply to the same value. One of them again would make validation loop. */
   private definition(name: string, within: string[] = []): Definition {
-    return getOrCreate(this.definitions, name, () => {
+    return this.definitions.getOrInsertComputed(name, () => {
       const chain = [...within, name];
       const withoutLoops = (schema: Json): Json => {
         if (!isObject(schema)) return schema;
