@@ -3,6 +3,7 @@ import {
   encodeEvent,
   type InternalEvent,
   internalEvent,
+  isoTime,
   KIB,
   MIB,
   parseStored,
@@ -109,7 +110,7 @@ export class Bus {
     log.warn({ topic, reason: letter.reason, request_id: letter.request_id, trace_id: trace.id }, 'dead letter');
     trace.fail(letter.reason);
     metrics.deadLetters.record({ topic, reason: letter.reason });
-    const event = encodeEvent('reach.dead_letter', stringifyJson(record ?? data), data, new Date().toISOString());
+    const event = encodeEvent('reach.dead_letter', stringifyJson(record ?? data), data, isoTime(Date.now()));
     return this.publish(topic, letter.request_id, event, trace);
   }
 

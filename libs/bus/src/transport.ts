@@ -48,10 +48,14 @@ export class BusTransport extends Server implements CustomTransportStrategy {
   }
 
   /** Resolves when the handler has finished. */
-  async dispatch<Answer = void>(pattern: string, data: unknown, trace: Trace): Promise<Answer> {
-    const handler = this.handlers.get(pattern);
-    if (!handler) throw new Error(`No handler for ${pattern}`);
-    return (await handler(data, trace)) as Answer;
+  dispatch<Answer = void>(pattern: string, data: unknown, trace: Trace): Promise<Answer> {
+    try {
+      const handler = this.handlers.get(pattern);
+      if (!handler) throw new Error(`No handler for ${pattern}`);
+      return Promise.resolve(handler(data, trace) as Promise<Answer>);
+    } catch (error) {
+      return Promise.reject(error as Error);
+    }
   }
 
   // The bus drains before Nest closes, and has no events or client of its own to show.

@@ -5,6 +5,7 @@ import type { Json, JsonObject } from './json.ts';
 import { Identifier, Name } from './names.ts';
 import { PageQuery } from './operations.ts';
 import type { RunTrail } from './runs.ts';
+import { isoTime } from './time.ts';
 
 export { PageQuery };
 
@@ -102,7 +103,7 @@ export const adminAction = (
   tenant,
   record: {
     kind: 'admin',
-    time: new Date().toISOString(),
+    time: isoTime(Date.now()),
     agent,
     user,
     action,

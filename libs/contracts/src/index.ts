@@ -34,4 +34,5 @@ export * from './revisions.ts';
 export * from './runs.ts';
 export * from './search.ts';
 export * from './status.ts';
+export * from './time.ts';
 export * from './topics.ts';

@@ -6,6 +6,7 @@ import { PROBLEM_STATUS, type ProblemReason, ReachError } from './errors.ts';
 import { type AcceptedRequest, requestKey } from './internal.ts';
 import { type Json, type JsonObject, stringifyJson } from './json.ts';
 import { Identifier } from './names.ts';
+import { isoTime } from './time.ts';
 
 export const Status = z.enum(['succeeded', 'rejected', 'failed', 'unknown', 'partial', 'needs_input', 'cancelled']);
 export type Status = z.infer<typeof Status>;
@@ -162,7 +163,7 @@ export function answerEvent<Type extends AnswerType>(
   now: number,
 ): AnswerEvent {
   const data = Object.assign(subjectOf(request), fields);
-  return eventOf(type, `${requestKey(request)}/${fields.status}`, data, new Date(now).toISOString());
+  return eventOf(type, `${requestKey(request)}/${fields.status}`, data, isoTime(now));
 }
 
 export const encodeAnswer = <Type extends AnswerType>(...parts: Parameters<typeof answerEvent<Type>>): string =>

@@ -1,6 +1,9 @@
 import type { ServiceName } from './names.ts';
 
 export class Topics {
+  /** A name that is used again is looked up faster than one that is put together anew. */
+  private readonly busiest = new Map<string, { results: string; audit: string }>();
+
   constructor(readonly prefix = 'reach') {}
 
   requests(tenant: string): string {
@@ -9,11 +12,12 @@ export class Topics {
 
   /** `agent` is given for an agent with `results: own`. */
   results(tenant: string, agent?: string): string {
-    return `${this.prefix}.${tenant}.results${agent ? `.${agent}` : ''}`;
+    const { results } = this.busiestOf(tenant);
+    return agent ? `${results}.${agent}` : results;
   }
 
   audit(tenant: string): string {
-    return `${this.prefix}.${tenant}.audit`;
+    return this.busiestOf(tenant).audit;
   }
 
   deadLetters(tenant: string): string {
@@ -41,5 +45,12 @@ export class Topics {
 
   consumerGroup(name: ServiceName | 'requests' | `${'replies' | 'operator'}-${string}`): string {
     return `${this.prefix}-${name}`;
+  }
+
+  private busiestOf(tenant: string) {
+    return this.busiest.getOrInsertComputed(tenant, () => ({
+      results: `${this.prefix}.${tenant}.results`,
+      audit: `${this.prefix}.${tenant}.audit`,
+    }));
   }
 }

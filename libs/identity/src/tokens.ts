@@ -1,5 +1,5 @@
 import type { AddressRule, Catalog } from '@reach/catalog';
-import { type Caller, digest, type JsonObject, MINUTE_MS, Problem } from '@reach/contracts';
+import { type Caller, digest, isoTime, type JsonObject, MINUTE_MS, Problem } from '@reach/contracts';
 import type { Database } from '@reach/database';
 import { Cache, type Lifecycle } from '@reach/runtime';
 import { log } from '@reach/telemetry';
@@ -74,8 +74,7 @@ export class Tokens {
    */
   async authenticate(authorization: string | undefined, receivedAt: number, tenant?: string): Promise<Caller> {
     const { caller, issuedAt, notBefore, expires, retiresAt, digest: id } = await this.inspect(authorization, tenant);
-    if (receivedAt >= expires)
-      throw new Problem('expired_token', `The token expired at ${new Date(expires).toISOString()}.`);
+    if (receivedAt >= expires) throw new Problem('expired_token', `The token expired at ${isoTime(expires)}.`);
     if (receivedAt < notBefore) throw new Problem('invalid_token', 'The token is not valid yet.');
     if (receivedAt >= retiresAt) throw new Problem('invalid_token', 'The key that signed the token was retired.');
     if (this.revocations.covers(caller, issuedAt, id)) throw new Problem('invalid_token', 'The token was revoked.');

@@ -37,6 +37,7 @@ export class Results {
     const listeners = LISTENERS.filter(
       ({ event, concerns }) => event.service === parent?.service || concerns(ended, revision),
     );
+    if (!listeners.length) return;
     await Promise.all(listeners.map(({ event }) => this.bus.send(event, ended, trace, request.session ?? parent?.id)));
   }
 

@@ -1,4 +1,5 @@
-import { destination, pino, stdTimeFunctions } from 'pino';
+import { isoTime } from '@reach/contracts';
+import { destination, pino } from 'pino';
 
 const output = destination({ fd: 2, sync: false, maxLength: 16 * 1024 * 1024 });
 const lines: string[] = [];
@@ -20,7 +21,7 @@ export const log = pino(
   {
     level: process.env.REACH_LOG_LEVEL ?? 'info',
     base: undefined,
-    timestamp: stdTimeFunctions.isoTime,
+    timestamp: () => `,"time":"${isoTime(Date.now())}"`,
     formatters: { level: (level) => ({ level }) },
   },
   { write },

@@ -1,4 +1,4 @@
-import type { ShownRevocation, Stop, Stops, UsageReport } from '@reach/contracts';
+import { isoTime, type ShownRevocation, type Stop, type Stops, type UsageReport } from '@reach/contracts';
 import { withKey } from '../sign-token.ts';
 import type { Options } from './access.commands.ts';
 import { asAuditor } from './audit.ts';
@@ -45,7 +45,5 @@ export async function revoke(kind: string, subject: string, options: Options<{ r
 
 export async function rotateKey({ data, overlap }: { data?: string; overlap: number }): Promise<void> {
   await withKey(data, (key) => key.rotate(overlap));
-  console.log(
-    `A new key signs tokens. Earlier tokens work until ${new Date(Date.now() + overlap).toISOString()} at the latest.`,
-  );
+  console.log(`A new key signs tokens. Earlier tokens work until ${isoTime(Date.now() + overlap)} at the latest.`);
 }

@@ -1,4 +1,11 @@
-import { ChannelReceiptBody, parseInput, readRequestJson, type SettingsOf, stringifyJson } from '@reach/contracts';
+import {
+  ChannelReceiptBody,
+  isoTime,
+  parseInput,
+  readRequestJson,
+  type SettingsOf,
+  stringifyJson,
+} from '@reach/contracts';
 import type { Channel, Means, Outgoing } from './channel.ts';
 import { post } from './post.client.ts';
 import { notGenuine, webhookHeaders } from './signatures.ts';
@@ -15,13 +22,13 @@ const asJson = ({ approval, ...message }: Outgoing) => ({
   broke_quiet_hours: message.brokeQuietHours,
   title: message.title,
   body: message.body,
-  created_at: new Date(message.createdAt).toISOString(),
+  created_at: isoTime(message.createdAt),
   request: message.request,
   approval: approval && {
     id: approval.id,
     tool: approval.tool,
     arguments: approval.arguments,
-    expires_at: new Date(approval.expiresAt).toISOString(),
+    expires_at: isoTime(approval.expiresAt),
   },
   items: message.items,
   link: message.link,

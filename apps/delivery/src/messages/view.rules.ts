@@ -1,8 +1,6 @@
-import type { InboxItem, Notification, Viewer } from '@reach/contracts';
+import { type InboxItem, isoTime, type Notification, type Viewer } from '@reach/contracts';
 import type { Message, Stop } from './message.ts';
 import { hasReached, isOut, statusAt, statusOf } from './receipt.rules.ts';
-
-const iso = (time: number) => new Date(time).toISOString();
 
 export const requestOf = ({ request }: Message) => request && { agent: request.agent, request_id: request.id };
 
@@ -13,7 +11,7 @@ const common = (message: Message) => ({
   title: message.title,
   body: message.body,
   status: statusOf(message),
-  created_at: iso(message.createdAt),
+  created_at: isoTime(message.createdAt),
   request: requestOf(message),
   approval_id: message.approval?.id,
   note: message.progress.closed?.note,
@@ -28,14 +26,14 @@ export function notificationOf(message: Message): Notification {
     ...common(message),
     receiver: message.receiver,
     version: message.version,
-    held_until: isHeld ? iso(Math.max(heldUntil, gatherUntil)) : undefined,
+    held_until: isHeld ? isoTime(Math.max(heldUntil, gatherUntil)) : undefined,
     digest_id: digest?.id,
     deliveries: stops.filter(wasTried).map((stop) => ({
       person: stop.person,
       channel: stop.channel,
       status: statusAt(stop),
       receipts: Object.fromEntries(
-        Object.entries({ queued: message.createdAt, ...stop.receipts }).map(([receipt, at]) => [receipt, iso(at)]),
+        Object.entries({ queued: message.createdAt, ...stop.receipts }).map(([receipt, at]) => [receipt, isoTime(at)]),
       ),
       failed_attempts: stop.failures,
       broke_quiet_hours: stop.brokeQuietHours ?? false,
@@ -58,7 +56,7 @@ export function inboxItemOf(message: Message, person: string, items?: Message[])
   const [first] = sendsTo(message, person);
   return {
     ...common(message),
-    sent_at: iso(first?.receipts.sent ?? message.createdAt),
+    sent_at: isoTime(first?.receipts.sent ?? message.createdAt),
     read: isReadBy(message, person),
     broke_quiet_hours: first?.brokeQuietHours ?? false,
     items: items?.map(({ id, title }) => ({ id, title })),

@@ -23,6 +23,8 @@ export interface LiveBackend {
 }
 
 const digestOf = oncePer((config: object) => digest(config));
+const keyOf = (tenant: string, name: string, config: object) => `${tenant}/${name}/${digestOf(config)}`;
+const keyOfTool = oncePer((tool: Tool) => keyOf(tool.revision.tenant, tool.manifest.backend, tool.backend ?? {}));
 
 @Injectable()
 export class Backends implements OnApplicationShutdown {
@@ -38,7 +40,7 @@ export class Backends implements OnApplicationShutdown {
   }
 
   get(tenant: string, name: string, config: Backend): LiveBackend {
-    return this.live.getOrInsertComputed(`${tenant}/${name}/${digestOf(config)}`, () => {
+    return this.live.getOrInsertComputed(keyOf(tenant, name, config), () => {
       const adapter = this.adapters.open(tenant, config);
       const endpoints = adapter.endpoints.map((endpoint) => new Endpoint(endpoint));
       return {
@@ -55,7 +57,7 @@ export class Backends implements OnApplicationShutdown {
 
   of(tool: Tool): LiveBackend {
     if (!tool.backend) throw new Error(`${tool.name} has no backend`);
-    return this.get(tool.revision.tenant, tool.manifest.backend, tool.backend);
+    return this.live.get(keyOfTool(tool)) ?? this.get(tool.revision.tenant, tool.manifest.backend, tool.backend);
   }
 
   /** For what a backend sends outside an attempt, such as the end of a long task. */

@@ -297,7 +297,9 @@ export class LedgerStore {
 
   private async winners(sql: Statement, values: Buffer[], rows: { epoch: string }[]): Promise<boolean[]> {
     const [answer] = await this.query<{ epochs: string | null }>(sql, values);
-    const won = new Set(answer?.epochs?.split(' '));
+    const epochs = answer?.epochs?.split(' ') ?? [];
+    if (epochs.length === rows.length) return rows.map(() => true);
+    const won = new Set(epochs);
     return rows.map(({ epoch }) => won.has(epoch));
   }
 

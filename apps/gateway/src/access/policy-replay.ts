@@ -1,6 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog, Revision, verdictOf } from '@reach/catalog';
-import { DAY_MS, type DecidedCall, parseStored, type PolicyChanges, type TenantDefinition } from '@reach/contracts';
+import {
+  DAY_MS,
+  type DecidedCall,
+  isoTime,
+  parseStored,
+  type PolicyChanges,
+  type TenantDefinition,
+} from '@reach/contracts';
 import { AuditStore } from './audit.store.ts';
 
 const RECENT = { days: 7, calls: 10_000 };
@@ -19,7 +26,7 @@ export class PolicyReplay {
     const current = await this.catalog.expect(tenant);
     if (!current) return report;
     const draft = new Revision(tenant, 'draft', definition);
-    const since = new Date(Date.now() - RECENT.days * DAY_MS).toISOString();
+    const since = isoTime(Date.now() - RECENT.days * DAY_MS);
 
     let cursor: string | undefined;
     do {

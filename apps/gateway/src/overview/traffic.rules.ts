@@ -1,4 +1,4 @@
-import { type Dimension, HOUR_MS, MINUTE_MS, type Traffic, type TrafficWindow } from '@reach/contracts';
+import { type Dimension, HOUR_MS, isoTime, MINUTE_MS, type Traffic, type TrafficWindow } from '@reach/contracts';
 
 export const SAMPLE_SIZE = 200;
 
@@ -57,7 +57,7 @@ export function trafficOf(
       .map(({ value }) => value)
       .sort((a, b) => a - b);
     const bucket = {
-      time: new Date(from + index * bucketMs).toISOString(),
+      time: isoTime(from + index * bucketMs),
       statuses,
       failures: Object.fromEntries(
         byDimension.entries().map(([name, { length }]) => [name, Math.round(length * scale)]),

@@ -6,6 +6,7 @@ import {
   type Caller,
   eraseUser,
   exportUser,
+  isoTime,
   type Json,
   type JsonObject,
   MINUTE_MS,
@@ -50,7 +51,7 @@ export class UsersController {
     reply
       .type('application/json')
       .header('cache-control', 'no-store')
-      .send(stringifyJson({ ...person, exported_at: new Date().toISOString(), services }));
+      .send(stringifyJson({ ...person, exported_at: isoTime(Date.now()), services }));
   }
 
   @Delete()

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { On } from '@reach/bus';
-import { eraseUser, exportUser, fillPage, type JsonObject, type Person } from '@reach/contracts';
+import { eraseUser, exportUser, fillPage, isoTime, type JsonObject, type Person } from '@reach/contracts';
 import { Memories } from '../memories/memories.ts';
 import { ownerOf } from '../memories/memory.ts';
 import { RecentTurns } from '../sessions/recent-turns.ts';
@@ -8,8 +8,6 @@ import { summaryOf } from '../sessions/recollection.rules.ts';
 import { MemoryStore } from '../storage/memory.store.ts';
 
 const SESSIONS_PER_PAGE = 200;
-
-const iso = (time: number) => new Date(time).toISOString();
 
 @Controller()
 export class PrivacyHandler {
@@ -39,7 +37,7 @@ export class PrivacyHandler {
       kind,
       text,
       entity,
-      time: iso(time),
+      time: isoTime(time),
       agent,
       session,
       superseded_by: supersededBy,
@@ -53,7 +51,7 @@ export class PrivacyHandler {
       id,
       agent: session.agent,
       session: session.name,
-      active_at: iso(session.activeAt),
+      active_at: isoTime(session.activeAt),
       summary: summaryOf(session),
       instructions: session.instructions.map(({ text }) => text),
       entities: session.entities.map(({ value, names }) => ({ value, names })),

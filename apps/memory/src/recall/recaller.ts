@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Revision } from '@reach/catalog';
-import { type Caller, MEMORY_SCOPE, type RecalledMemory } from '@reach/contracts';
+import { type Caller, isoTime, MEMORY_SCOPE, type RecalledMemory } from '@reach/contracts';
 import { Batcher, Lifecycle } from '@reach/runtime';
 import { ownerOf } from '../memories/memory.ts';
 import { MemoryStore, type StoredMemory } from '../storage/memory.store.ts';
@@ -22,7 +22,7 @@ const present = ({ memory, score }: Hit): RecalledMemory => ({
   id: memory.id,
   text: memory.text,
   score: Number(score.toPrecision(4)),
-  time: new Date(memory.time).toISOString(),
+  time: isoTime(memory.time),
   ...(memory.entity !== undefined && { entity: memory.entity }),
   ...(memory.supersededBy !== undefined && { superseded_by: memory.supersededBy }),
 });

@@ -18,6 +18,7 @@ import {
   type GrantedCall,
   type HeldCall,
   type Hold,
+  isoTime,
   reachError,
   type ReachError,
   refuse,
@@ -62,8 +63,8 @@ export function describe(tool: Tool, call: HeldCall): Approval {
     reason,
     by,
     scope,
-    requested_at: new Date(since).toISOString(),
-    expires_at: new Date(expiresAt).toISOString(),
+    requested_at: isoTime(since),
+    expires_at: isoTime(expiresAt),
   };
 }
 

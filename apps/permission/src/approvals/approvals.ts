@@ -7,6 +7,7 @@ import {
   encodeAnswer,
   ExecuteCall,
   type HeldCall,
+  isoTime,
   MINUTE_MS,
   parseStored,
   reachError,
@@ -63,7 +64,7 @@ export class Approvals implements OnApplicationBootstrap {
   async close(row: ApprovalRow, closing: Closing): Promise<{ approval: Approval; won: boolean }> {
     const { tenant } = parseStored<HeldCall>(row.call).caller;
     const decision = crypto.randomUUID();
-    const closed = { ...approvalIn(row), ...closing, decided_at: new Date().toISOString() };
+    const closed = { ...approvalIn(row), ...closing, decided_at: isoTime(Date.now()) };
     const standing = await this.lifecycle.persist(async () => {
       await this.store.close(closed, decision);
       return (await this.store.find(tenant, row.id)) ?? row;

@@ -9,6 +9,7 @@ import {
   type Ended,
   endedFor,
   type EventData,
+  isoTime,
   MINUTE_MS,
   type ReachError,
   ReadUsage,
@@ -28,7 +29,7 @@ type Metered = Pick<Tally, 'rule' | 'max' | 'resetsAt'>;
 
 function usageOf({ rule, max, resetsAt }: Metered, reading: Reading | undefined, now: number): Usage {
   const resets = resetsAt ?? (reading?.leftMs ? now + reading.leftMs : undefined);
-  const resetsText = resets === undefined ? undefined : new Date(resets).toISOString();
+  const resetsText = resets === undefined ? undefined : isoTime(resets);
   return { rule, used: reading?.count ?? 0, limit: max, resets_at: resetsText };
 }
 

@@ -1,5 +1,5 @@
 import type { Revision } from '@reach/catalog';
-import { digest, isObject, reachError, type TrailRound } from '@reach/contracts';
+import { digest, isObject, isoTime, reachError, type TrailRound } from '@reach/contracts';
 import { CANCELLED, settle } from '../runs/ending.rules.ts';
 import { type Ending, hasFailed, isOpen, type Run, type Step } from '../runs/run.ts';
 import { stepId } from '../runs/step.rules.ts';
@@ -10,7 +10,7 @@ import { hasOwnReply, replyFor } from './reply.rules.ts';
 
 export function roundOf({ move, record }: Decision, now: number): TrailRound {
   return {
-    at: new Date(now).toISOString(),
+    at: isoTime(now),
     ...record,
     decision: move.kind,
     calls: move.kind === 'call' ? move.calls : move.kind === 'question' ? callsOf(move.pending) : [],

@@ -2,6 +2,7 @@ import type { Revision } from '@reach/catalog';
 import {
   encodeAnswer,
   encodeEvent,
+  isoTime,
   KIB,
   reachError,
   requestKey,
@@ -88,12 +89,7 @@ export function withProgress(run: Run, before: Run, now: number): Run {
   return {
     ...run,
     status,
-    event: encodeEvent(
-      'reach.progress',
-      about,
-      { ...subjectOf(run.request), status, ...waiting },
-      new Date(now).toISOString(),
-    ),
+    event: encodeEvent('reach.progress', about, { ...subjectOf(run.request), status, ...waiting }, isoTime(now)),
   };
 }
 

@@ -1,9 +1,7 @@
 import type { Revision } from '@reach/catalog';
-import { type RunSummary, type RunTrail, traceIdOf, type TrailStep } from '@reach/contracts';
+import { isoTime, type RunSummary, type RunTrail, traceIdOf, type TrailStep } from '@reach/contracts';
 import type { Run, Step } from '../runs/run.ts';
 import { redactRun } from './redaction.rules.ts';
-
-const iso = (time: number) => new Date(time).toISOString();
 
 /** The tool that the router put first for an ask. */
 export const routedTo = ({ rounds: [first] }: Run): string | undefined =>
@@ -20,7 +18,7 @@ export function summaryOf({ request, rounds, status }: Run): RunSummary {
     kind: tool === undefined ? 'ask' : 'flow',
     tool: tool ?? rounds[0]?.calls[0]?.tool,
     status,
-    time: iso(origin.receivedAt),
+    time: isoTime(origin.receivedAt),
   };
 }
 
@@ -35,8 +33,8 @@ function describeStep(step: Step, agent: string): TrailStep {
     text,
     status: result?.status ?? (skipped ? 'skipped' : waiting ? 'awaiting_approval' : 'running'),
     error: result?.error?.type,
-    started: iso(at),
-    ended: endedAt === undefined ? undefined : iso(endedAt),
+    started: isoTime(at),
+    ended: endedAt === undefined ? undefined : isoTime(endedAt),
   };
 }
 

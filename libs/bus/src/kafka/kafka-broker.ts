@@ -127,6 +127,7 @@ export class KafkaBroker {
 
   /** Resolves when all in-sync replicas have the record. Throws Unavailable if that is worth trying again. */
   produce(record: OutgoingRecord): Promise<void> {
+    if (this.topicAdmin.isEnsured(record.topic)) return this.outgoing.add(record);
     return this.topicAdmin.ensure(record.topic).then(
       () => this.outgoing.add(record),
       (error: unknown) => {

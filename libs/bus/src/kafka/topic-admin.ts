@@ -35,6 +35,7 @@ async function onceLed<T>(request: () => Promise<T>): Promise<T> {
 /** Creates topics on first use. Topics that exist are left as they are. */
 export class TopicAdmin {
   private readonly ensured = new Map<string, Promise<void>>();
+  private readonly present = new Set<string>();
   private readonly batcher = new Batcher<string, boolean>((topics) => this.createMissing(topics));
   /** As last listed. A list of all topics is dear, and a process meets its tenants one by one. */
   private listed = new Set<string>();
@@ -55,6 +56,11 @@ export class TopicAdmin {
     );
   }
 
+  /** Whether `ensure` has succeeded for it. */
+  isEnsured(topic: string): boolean {
+    return this.present.has(topic);
+  }
+
   async endsOf(topics: string[]): Promise<TopicPartitionOffset[]> {
     const ends = topics.map(async (topic) =>
       (await onceLed(() => this.admin.fetchTopicOffsets(topic))).map(({ partition, high }) => ({
@@ -72,7 +78,10 @@ export class TopicAdmin {
   }
 
   private async require(topic: string): Promise<void> {
-    if (this.listed.has(topic) || (await this.batcher.add(topic))) return void this.awaited.delete(topic);
+    if (this.listed.has(topic) || (await this.batcher.add(topic))) {
+      this.present.add(topic);
+      return void this.awaited.delete(topic);
+    }
     const error = new MissingTopic(topic);
     if (!this.awaited.has(topic)) log.warn({ topic }, error.message);
     this.awaited.add(topic);

@@ -1,11 +1,12 @@
 import {
+  type Approval,
   type ApprovalNotice,
   APPROVE_SCOPE,
   type Approver,
   type Caller,
   type Hold,
+  isoTime,
   type JsonObject,
-  type Approval,
 } from '@reach/contracts';
 import { oncePer } from '@reach/runtime';
 import type { Revision } from '../revision.ts';
@@ -66,6 +67,6 @@ export function objectionToApprover(revision: Revision, approval: Approval, appr
 export const noticeOf = ({ reason, by, expiresAt }: Hold, args: JsonObject): ApprovalNotice => ({
   reason,
   by,
-  expires_at: new Date(expiresAt).toISOString(),
+  expires_at: isoTime(expiresAt),
   arguments: by === 'requester' ? args : undefined,
 });

@@ -1,4 +1,5 @@
 import { MIB } from '@reach/contracts';
+import { BATCH_HEADER as AT } from './batch-header.ts';
 import { MAX_UNPACKED_BYTES } from './codecs.ts';
 import { type BatchContext, FetchedRecord } from '../fetched-record.ts';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
@@ -7,9 +8,6 @@ import { replaceProtocolModule } from './kafkajs-modules.ts';
 const MAX_RECORDS = 50_000;
 const MAX_BYTES_PER_PARTITION_FETCH = 8 * MIB;
 const RECORD_OVERHEAD_BYTES = 256;
-
-/** Where the fields of a record batch's header are. */
-const AT = { length: 8, afterLength: 12, lastOffsetDelta: 23, recordCount: 57 };
 
 /** One message that stands for all of a batch that was not unpacked. */
 interface StandIn {

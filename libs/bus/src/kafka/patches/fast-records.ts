@@ -1,6 +1,5 @@
-import { crc32c } from '@platformatic/wasm-utils';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
-import { encodeRecord, type PlainRecord } from './record.rules.ts';
+import { encodeProduce, type PlainProduce } from './produce.rules.ts';
 
 interface Encoder {
   buf: Buffer;
@@ -8,6 +7,7 @@ interface Encoder {
 }
 
 const FIRST_BYTES = 64;
+const NO_PRODUCER_ID = -1;
 
 // kafkajs allocates and zeroes a kilobyte for each part of a request, however small. These come from Node's pool.
 const PooledEncoder = replaceProtocolModule<new (size?: number) => Encoder>(
@@ -28,10 +28,24 @@ const PooledEncoder = replaceProtocolModule<new (size?: number) => Encoder>(
     },
 );
 
-replaceProtocolModule('recordBatch/record/v0', () => (record: PlainRecord) => {
-  const buf = encodeRecord(record);
-  return { __proto__: PooledEncoder.prototype as object, buf, offset: buf.length };
-});
+interface Produce extends PlainProduce {
+  compression?: number;
+  producerId?: number | string;
+}
 
-// kafkajs sums a batch in JavaScript.
-replaceProtocolModule('recordBatch/crc32C', () => crc32c);
+const isPlain = ({ compression, producerId, topicData }: Produce): boolean =>
+  !compression &&
+  producerId === NO_PRODUCER_ID &&
+  topicData.every(({ partitions }) =>
+    partitions.every(({ messages }) => messages.every((one) => !('timestamp' in one))),
+  );
+
+// kafkajs copies each record six times on its way into a request, and sums each batch in JavaScript.
+replaceProtocolModule<(request: Produce) => object>('requests/produce/v3/request', (original) => (request) => {
+  if (!isPlain(request)) return original(request);
+  const encode = async () => {
+    const buf = encodeProduce(request, Date.now());
+    return { __proto__: PooledEncoder.prototype as object, buf, offset: buf.length };
+  };
+  return { ...original(request), encode };
+});

@@ -5,4 +5,6 @@ import './brokers-only.ts';
 import './fetch-sessions.ts';
 import './kafkajs-fixes.ts';
 import './outdated-batches.ts';
+import './assignment-checks.ts';
+import './spaced-fetches.ts';
 import './topic-index.ts';
