@@ -1,19 +1,16 @@
-// Gives each system its turn, round after round. Only Kafka lasts through the run, so that its JVM stays warm.
+// Gives each system its turn, round after round.
 import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { RECIPES } from '../../../deploy/local/recipes.js';
 import { printMachine } from '../table.js';
+import { startBroker } from './broker.ts';
 import { readOptions } from './options.js';
 import { jsonRows, mediansOf, printReport } from './report.ts';
 import { Servers } from './servers.ts';
 
-/** By default a turn's topics would be deleted a minute later, in another system's turn. */
-const promptKafka = (folder, ports) => RECIPES.kafka(folder, ports, { 'log.segment.delete.delay.ms': 0 });
-
 const { json, systems, rounds, warmUp, seconds } = readOptions();
 await using servers = new Servers();
-const kafka = systems.some((name) => name.startsWith('reach')) ? await servers.start(promptKafka) : undefined;
+const kafka = systems.some((name) => name.startsWith('reach')) ? await startBroker(servers) : undefined;
 
 async function takeTurn(label: string, settings) {
   // Or what the last turn left unwritten would slow this one's fsyncs.
@@ -23,6 +20,7 @@ async function takeTurn(label: string, settings) {
   let figures;
   child.on('message', (message) => (figures = message));
   if ((await once(child, 'close'))[0] !== 0) throw new Error(`${settings.system} failed.`);
+  await kafka?.empty();
   const took = Math.round((performance.now() - startedAt) / 1000);
   console.error(`${label}: ${settings.system}, ${figures.busy.perSecond} calls/s, in a turn of ${took} s`);
   return figures;
