@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { fetchSpacingMs } from './fetch-spacing.rules.ts';
 import { prototypeOf } from './kafkajs-modules.ts';
 
 interface ConsumerGroup {
@@ -7,10 +8,6 @@ interface ConsumerGroup {
   nextFetchAt?: Map<number, number>;
   fetch: (this: ConsumerGroup, nodeId: number) => Promise<{ messages: unknown[] }[]>;
 }
-
-const SPACE_MS = { perPartition: 0.06, most: 100 };
-/** More than one tenant has, so that neither a quiet system nor one tenant's backlog is slowed. */
-const BUSY_PARTITIONS = 16;
 
 // A fetch costs the broker and kafkajs by the partitions that are read, however few have a record.
 const prototype = prototypeOf<ConsumerGroup>('consumer/consumerGroup');
@@ -21,9 +18,8 @@ prototype.fetch = async function (nodeId) {
   if (earlyMs >= 1) await delay(earlyMs);
   const startedAt = performance.now();
   const batches = await fetch.call(this, nodeId);
-  if (batches.filter(({ messages }) => messages.length).length >= BUSY_PARTITIONS) {
-    const partitions = this.assigned().reduce((sum, topic) => sum + topic.partitions.length, 0);
-    nextFetchAt.set(nodeId, startedAt + Math.min(partitions * SPACE_MS.perPartition, SPACE_MS.most));
-  }
+  const busy = batches.filter(({ messages }) => messages.length).length;
+  const assigned = this.assigned().reduce((sum, { partitions }) => sum + partitions.length, 0);
+  nextFetchAt.set(nodeId, startedAt + fetchSpacingMs(busy, assigned));
   return batches;
 };
