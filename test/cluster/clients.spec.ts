@@ -89,6 +89,31 @@ describe('the TypeScript client over Kafka', () => {
     release();
   });
 
+  it('stops waiting at its signal or its time limit, while a twin under the same id still gets the result', async () => {
+    const hasty = await kafkaClient({}, { answerWithinMs: 500 });
+    const [release, earlier] = [backend.hold('held'), backend.hits('held').length];
+    const abort = new AbortController();
+    const [aborted, twin] = [abort.signal, undefined].map((signal) =>
+      client.call('held', {}, { id: 'twin', signal }).catch((error) => error),
+    );
+    await backend.received('held', earlier + 1);
+    abort.abort('enough');
+    expect(await aborted).toBe('enough');
+    await expect(client.call('held', { other: 1 }, { id: 'twin' })).rejects.toMatchObject({ reason: 'conflict' });
+    await expect(hasty.call('held', {}, { id: 'hasty' })).rejects.toMatchObject({ reason: 'no_answer' });
+    release();
+    expect((await twin).status).toBe('succeeded');
+  });
+
+  it('sends calls together, and fails only the one that the broker refuses', async () => {
+    const calls = [{ id: 1 }, { id: 'x'.repeat(3_000_000) }, { id: 2 }].map((args) => client.call('order.get', args));
+    expect((await Promise.allSettled(calls)).map(({ value, reason }) => value?.status ?? reason.reason)).toEqual([
+      'succeeded',
+      'no_answer',
+      'succeeded',
+    ]);
+  });
+
   it('hands a subscriber each result once, and again if its handler throws', async () => {
     const handled = [];
     let failures = 1;

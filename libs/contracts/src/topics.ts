@@ -1,9 +1,6 @@
 import type { ServiceName } from './names.ts';
 
 export class Topics {
-  /** A name that is used again is looked up faster than one that is put together anew. */
-  private readonly busiest = new Map<string, { results: string; audit: string }>();
-
   constructor(readonly prefix = 'reach') {}
 
   requests(tenant: string): string {
@@ -12,12 +9,11 @@ export class Topics {
 
   /** `agent` is given for an agent with `results: own`. */
   results(tenant: string, agent?: string): string {
-    const { results } = this.busiestOf(tenant);
-    return agent ? `${results}.${agent}` : results;
+    return `${this.prefix}.${tenant}.results${agent ? `.${agent}` : ''}`;
   }
 
   audit(tenant: string): string {
-    return this.busiestOf(tenant).audit;
+    return `${this.prefix}.${tenant}.audit`;
   }
 
   deadLetters(tenant: string): string {
@@ -45,12 +41,5 @@ export class Topics {
 
   consumerGroup(name: ServiceName | 'requests' | `${'replies' | 'operator'}-${string}`): string {
     return `${this.prefix}-${name}`;
-  }
-
-  private busiestOf(tenant: string) {
-    return this.busiest.getOrInsertComputed(tenant, () => ({
-      results: `${this.prefix}.${tenant}.results`,
-      audit: `${this.prefix}.${tenant}.audit`,
-    }));
   }
 }

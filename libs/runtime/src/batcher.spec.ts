@@ -40,3 +40,13 @@ it('does not split a batch that met an outage', async () => {
   const ends = await Promise.allSettled([1, 2, 3].map((item) => batcher.add(item)));
   expect([flushes, ends.map(({ status }) => status)]).toEqual([1, ['rejected', 'rejected', 'rejected']]);
 });
+
+it('splits a batch only for the errors that it is told blame an item', async () => {
+  const failAt = (bad) => async (batch) => batch.includes(bad) && Promise.reject(new Error(bad));
+  const statusesWith = async (bad) => {
+    const batcher = new Batcher(failAt(bad), { blamesAnItem: ({ message }) => message === 'too large' });
+    return (await Promise.allSettled(['sound', bad].map((item) => batcher.add(item)))).map(({ status }) => status);
+  };
+  expect(await statusesWith('too large')).toEqual(['fulfilled', 'rejected']);
+  expect(await statusesWith('no broker')).toEqual(['rejected', 'rejected']);
+});

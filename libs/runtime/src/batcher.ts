@@ -4,6 +4,8 @@ export interface BatchLimits<Item> {
   maxItems?: number;
   maxBytes?: number;
   bytesOf?: (item: Item) => number;
+  /** Whether a failed batch is worth splitting. By default, unless a server is away. */
+  blamesAnItem?: (error: unknown) => boolean;
 }
 
 interface Entry<Item, Answer> {
@@ -60,7 +62,8 @@ export class Batcher<Item, Answer = void> {
       const answers = await this.flush(batch.map(({ item }) => item));
       batch.forEach(({ resolve }, index) => resolve((answers ? answers[index] : undefined) as Answer));
     } catch (error) {
-      if (batch.length === 1 || isTransient(error)) return batch.forEach(({ reject }) => reject(error));
+      const isWorthSplitting = batch.length > 1 && (this.limits.blamesAnItem?.(error) ?? !isTransient(error));
+      if (!isWorthSplitting) return batch.forEach(({ reject }) => reject(error));
       // One bad item must not fail its neighbours.
       const half = batch.length >> 1;
       await this.settle(batch.slice(0, half));

@@ -1,12 +1,12 @@
 import './patches/index.ts';
-import { KIB } from '@reach/contracts';
-import { Batcher, type Lifecycle, Outage } from '@reach/runtime';
+import { type Lifecycle, Outage } from '@reach/runtime';
 import { log } from '@reach/telemetry';
 import kafkajs, { type Admin, type Kafka, type KafkaConfig, type logCreator, type Producer } from 'kafkajs';
 import type { OutgoingRecord, Subscription } from '../broker.ts';
 import { MissingTopic } from '../topic-settings.ts';
 import { GroupConsumer } from './group-consumer.ts';
 import { StickyPartitioner } from './partitioner.ts';
+import { isRefusedForGood, produceBatcher } from './produce-batcher.ts';
 import { TopicAdmin } from './topic-admin.ts';
 import { TopicReader } from './topic-reader.ts';
 
@@ -15,11 +15,6 @@ export interface KafkaSettings extends Pick<KafkaConfig, 'ssl' | 'sasl'> {
   /** For the topics that are created here. */
   partitions: number;
 }
-
-/** Below the broker's default limit on a batch, for topics that an operator made. */
-const MAX_BATCH_BYTES = 900 * KIB;
-const RECORD_OVERHEAD_BYTES = 1024;
-const REFUSED_FOR_GOOD = new Set(['MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE', 'INVALID_RECORD']);
 
 // kafkajs reports each step of a rebalance or a retry as an error. Only a crash is news.
 const toOwnLog: logCreator =
@@ -35,10 +30,7 @@ export class KafkaBroker {
   private readonly consumers = new Map<string, GroupConsumer>();
   private readonly partitioner = new StickyPartitioner();
   private readonly outage = new Outage('Kafka');
-  private readonly outgoing = new Batcher<OutgoingRecord>((records) => this.flush(records), {
-    maxBytes: MAX_BATCH_BYTES,
-    bytesOf: ({ value }) => Buffer.byteLength(value) + RECORD_OVERHEAD_BYTES,
-  });
+  private readonly outgoing = produceBatcher<OutgoingRecord>((records) => this.flush(records));
 
   constructor(
     { partitions, ...connection }: KafkaSettings,
@@ -172,7 +164,7 @@ export class KafkaBroker {
       await this.producer.sendBatch({ acks: -1, topicMessages });
       this.outage.end();
     } catch (error) {
-      if (REFUSED_FOR_GOOD.has((error as { type?: string }).type ?? '')) throw error;
+      if (isRefusedForGood(error)) throw error;
       await this.topicAdmin.restoreDeleted().catch(() => {});
       throw this.outage.begin(error);
     }

@@ -1,10 +1,11 @@
+import { produceBatcher } from '@reach/bus/produce-batcher';
 import { type Answer, digest, idConflict, isPending, MINUTE_MS, stringifyJson, Topics } from '@reach/contracts';
 import { decodeJwt } from 'jose';
-import type { Consumer, Kafka, KafkaConfig, Producer } from 'kafkajs';
-import { EventEmitter, on } from 'node:events';
+import type { Consumer, Kafka, KafkaConfig, Message, Producer } from 'kafkajs';
 import { BaseClient } from '../base-client.ts';
 import { type AnyTools, type OutgoingRequest, RequestError, type Token, tokenFrom, type ToolTypes } from '../types.ts';
 import { type PublishedEvent, recentEvents, type SeenEvents } from './events.ts';
+import { Mailbox } from './mailbox.ts';
 import { type Reading, startReading } from './reader.client.ts';
 
 export interface KafkaOptions extends Pick<KafkaConfig, 'brokers' | 'ssl' | 'sasl' | 'clientId' | 'logLevel'> {
@@ -44,9 +45,11 @@ function rethrow(error: Error): void {
 export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends BaseClient<Tools> {
   private readonly topics: Topics;
   private readonly consumers = new Set<Consumer>();
-  /** Emits each event under its request's id, and `error` when no more will come. */
-  private readonly heard = new EventEmitter().setMaxListeners(0).on('error', (error: Error) => (this.failure = error));
-  private readonly contents = new Map<string, string>();
+  /** By request id. The same request may be awaited more than once. */
+  private readonly awaited = new Map<string, { content: string; mailboxes: Set<Mailbox<PublishedEvent>> }>();
+  private readonly outgoing = produceBatcher<Message & { value: string }>(async (messages) => {
+    await this.producer.send({ topic: this.topics.requests(this.options.tenant), messages });
+  });
   private listening?: Promise<unknown>;
   private failure?: Error;
 
@@ -75,7 +78,7 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
 
   /** Requests that are still awaited go on, and their promises reject. */
   async close(): Promise<void> {
-    this.heard.emit('error', new Error('The client was closed.'));
+    this.fail(new Error('The client was closed.'));
     await this.listening?.catch(() => {});
     await Promise.all([this.producer, ...this.consumers].map((client) => client.disconnect()));
   }
@@ -87,17 +90,19 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     if (this.failure) throw this.failure;
     // Results carry only the id, so the first request's would pass for the second's.
     const content = digest(user, { ...request.data, deadline: undefined });
-    if ((this.contents.get(id) ?? content) !== content) throw new RequestError('conflict', idConflict(id).message, id);
+    signal?.throwIfAborted();
+    const awaited = this.awaited.getOrInsertComputed(id, () => ({ content, mailboxes: new Set() }));
+    if (awaited.content !== content) throw new RequestError('conflict', idConflict(id).message, id);
 
-    const silence = new AbortController();
-    const events = on(this.heard, `request ${id}`, {
-      signal: AbortSignal.any([silence.signal, ...(signal ? [signal] : [])]),
-    });
-    const timer = setTimeout(() => silence.abort(), this.options.answerWithinMs ?? 6 * MINUTE_MS);
-    this.contents.set(id, content);
+    const mailbox = new Mailbox<PublishedEvent>();
+    const giveUp = () => mailbox.fail(new Error('Nothing was heard of the request in time.'));
+    const timer = setTimeout(giveUp, this.options.answerWithinMs ?? 6 * MINUTE_MS);
+    signal?.addEventListener('abort', giveUp);
+    awaited.mailboxes.add(mailbox);
     try {
       await this.send(request, token);
-      for await (const [event] of events as AsyncIterable<[PublishedEvent]>) {
+      for (;;) {
+        const event = await mailbox.take();
         if ((event.data.agent ?? agent) !== agent || event.type === 'reach.resolution') continue;
         if (event.type === 'reach.dead_letter') throw new RequestError(event.data.reason, event.data.message, id);
         clearTimeout(timer);
@@ -107,31 +112,38 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     } catch (cause) {
       signal?.throwIfAborted();
       if (cause instanceof RequestError) throw cause;
-      const why = silence.signal.aborted ? 'Nothing was heard of the request in time.' : (cause as Error).message;
-      throw new RequestError('no_answer', why, id, { cause });
+      throw new RequestError('no_answer', (cause as Error).message, id, { cause });
     } finally {
       clearTimeout(timer);
-      this.contents.delete(id);
-      await events.return?.();
+      signal?.removeEventListener('abort', giveUp);
+      awaited.mailboxes.delete(mailbox);
+      if (!awaited.mailboxes.size) this.awaited.delete(id);
     }
   }
 
+  private hear(event: PublishedEvent): void {
+    for (const mailbox of this.awaited.get(event.data.request_id ?? '')?.mailboxes ?? []) mailbox.put(event);
+  }
+
+  /** No more events will come. */
+  private fail(error: Error): void {
+    this.failure = error;
+    for (const { mailboxes } of this.awaited.values()) for (const mailbox of mailboxes) mailbox.fail(error);
+  }
+
   private async send({ id, type, data }: OutgoingRequest, token: string): Promise<void> {
-    const { tenant, clientId: source = 'agent-reach/client' } = this.options;
+    const { clientId: source = 'agent-reach/client' } = this.options;
     const value = stringifyJson({ specversion: '1.0', id, source, type: `reach.${type}`, data });
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/cloudevents+json' };
-    await this.producer.send({
-      topic: this.topics.requests(tenant),
-      messages: [{ key: data.session ?? id, value, headers }],
-    });
+    await this.outgoing.add({ key: data.session ?? id, value, headers });
   }
 
   private listen(): Promise<unknown> {
     return (this.listening ??= this.read({
       group: `${this.options.groupPrefix ?? 'reach-client'}-${crypto.randomUUID()}`,
       from: 'now',
-      handle: (event) => void this.heard.emit(`request ${event.data.request_id}`, event),
-      onCrash: (error) => this.heard.emit('error', error),
+      handle: (event) => this.hear(event),
+      onCrash: (error) => this.fail(error),
     }).catch((error: unknown) => {
       this.listening = undefined;
       throw error;
