@@ -1,8 +1,8 @@
-// Two ways to make a call or an ask and await its result. A caller acts as one identity, or as the nth of several.
+// Ways to make a call or an ask and await its result. A caller acts as one identity, or as the nth of several.
 import '../../libs/bus/src/kafka/patches/fast-records.ts';
 import '../../libs/bus/src/kafka/patches/topic-index.ts';
 import { Pool } from 'undici';
-import { callEvent } from '../support/kafka.ts';
+import { BROKERS, callEvent } from '../support/kafka.ts';
 import { tailTopics } from './topic-tail.ts';
 
 const headersFor = async (reach, as, type: string) => ({
@@ -52,6 +52,15 @@ export async function kafkaCaller(reach, as = {}) {
       if (!isSending) setImmediate(() => void flush());
       isSending = true;
     });
+}
+
+/** The package's own client, as users get it. */
+export async function clientCaller(reach, [as]) {
+  const { connectKafka } = await import('../../dist/client.js');
+  const token = await reach.token(as);
+  const client = await connectKafka({ brokers: [BROKERS], topicPrefix: reach.prefix, tenant: as.tenant, token });
+  reach.kafka.clients.push({ disconnect: () => client.close() });
+  return ({ tool, arguments: args, idempotency_key: idempotencyKey }) => client.call(tool, args, { idempotencyKey });
 }
 
 export async function httpCaller(reach, as = {}) {

@@ -26,9 +26,10 @@ export const jobOf = ({ tool, arguments: args, idempotency_key: key }, n: number
 
 export const idOf = ({ tenant, key }) => `${tenant}_${key}`;
 
-function counterInRedis() {
+export function counterInRedis(port = REDIS.port) {
   const redis = new Redis({
     ...REDIS,
+    port,
     enableAutoPipelining: true,
     scripts: { count: { numberOfKeys: 1, lua: COUNT } },
   });

@@ -1,7 +1,18 @@
 import { parseArgs } from 'node:util';
 
 /** In the order of each round, so that ours and the peers take turns. */
-const SYSTEMS = ['reach', 'bullmq-fsync', 'reach-traced', 'restate', 'reach-split', 'dbos', 'reach-100', 'floor'];
+const SYSTEMS = [
+  'reach',
+  'bullmq-fsync',
+  'reach-traced',
+  'bullmq-tuned',
+  'reach-client',
+  'restate',
+  'reach-split',
+  'dbos',
+  'reach-100',
+  'floor',
+];
 
 const USAGE = `npm run bench:peers -- [--json FILE] [--systems A,B] [--rounds 3] [--warm-up 8] [--seconds 7]
 Systems: ${SYSTEMS.join(', ')}`;

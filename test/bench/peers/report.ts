@@ -21,6 +21,7 @@ const TARGETS = [
     ['reach-100', 'bullmq-fsync'],
     (a, b) => speed(a) / speed(b),
   ],
+  ['calls/s, reach to bullmq-tuned', '≥ 2', (x) => x >= 2, ['reach', 'bullmq-tuned'], (a, b) => speed(a) / speed(b)],
   ['calls/s, reach-split to restate', '≥ 2', (x) => x >= 2, ['reach-split', 'restate'], (a, b) => speed(a) / speed(b)],
   ['p50 over Kafka, reach to restate', '≤ 2', (x) => x <= 2, ['reach', 'restate'], (a, b) => a.alone.p50 / b.alone.p50],
   [
@@ -71,8 +72,8 @@ function section(title: string, rows) {
 
 export function printReport(medians, turns) {
   const each = (rowOf) =>
-    [...ROWS, 'reach-traced'].flatMap((system) => {
-      const row = medians[system] && rowOf(medians[system], system);
+    Object.keys(medians).flatMap((system) => {
+      const row = rowOf(medians[system], system);
       return row ? [{ system, ...row }] : [];
     });
   section('Medians: calls/s, CPU and memory under load, and latency one call at a time', jsonRows(medians));

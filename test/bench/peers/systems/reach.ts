@@ -1,13 +1,14 @@
 // From a tenant's request topic to its result topic, with the product's default settings.
 import { RECIPES } from '../../../../deploy/local/recipes.js';
 import { startInstallation } from '../../../support/installation.ts';
-import { httpCaller, kafkaCaller } from '../../callers.ts';
+import { clientCaller, httpCaller, kafkaCaller } from '../../callers.ts';
 import { refundingTenant } from '../../refunds.ts';
 import { startCollector } from '../collector.ts';
 import { TENANTS } from '../job.ts';
 
 const VARIANTS = {
   reach: { alsoOverHttp: true },
+  'reach-client': { callerFor: clientCaller },
   'reach-traced': { isTraced: true },
   'reach-100': { tenants: TENANTS },
   'reach-split': { layout: ['gateway', 'router', 'permission', 'executor', 'memory', 'delivery'] },
@@ -20,7 +21,7 @@ const outputOf = (caller) => async (data, n) => {
 };
 
 export async function start({ system, servers, stubUrl, kafkaPid }) {
-  const { tenants = ['acme'], layout = ['all'], isTraced, alsoOverHttp } = VARIANTS[system];
+  const { tenants = ['acme'], layout = ['all'], isTraced, alsoOverHttp, callerFor = kafkaCaller } = VARIANTS[system];
   const [postgres, valkey] = [await servers.start(RECIPES.postgres), await servers.start(RECIPES.valkey)];
   Object.assign(process.env, postgres.variables, valkey.variables);
   const collector = isTraced && (await startCollector(servers));
@@ -42,7 +43,7 @@ export async function start({ system, servers, stubUrl, kafkaPid }) {
   const own = Object.fromEntries(reach.processes.map((one) => [one.name === 'all' ? 'services' : one.name, one]));
   return {
     parts: { ...own, kafka: { pid: kafkaPid }, postgres, valkey, ...(collector && { collector }) },
-    call: outputOf(await kafkaCaller(reach, identities)),
+    call: outputOf(await callerFor(reach, identities)),
     callOverHttp: alsoOverHttp && outputOf(await httpCaller(reach, identities)),
     tracedCalls: collector?.tracedCalls,
   };
