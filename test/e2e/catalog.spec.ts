@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { request } from 'node:http';
 import { startBackend } from '../support/backend.ts';
-import { startInstallation } from '../support/installation.ts';
+import { IN_CLUSTER, startInstallation } from '../support/installation.ts';
 import { cli } from '../support/processes.ts';
 import { until } from '../support/waiting.ts';
 import { httpBackend, readTool, scratchFolder, takes, tenantFiles, writeFiles } from '../support/workspace.ts';
@@ -113,7 +113,10 @@ it('refuses a changed schema under a version that was ever published', async () 
   expect((await send(readTool('find', { version: '2.0.0', ...takes({ key: TEXT }) }))).status).toBe(200);
 });
 
-it('serves a tenant again that has left the workspace, when it is applied unchanged', async () => {
+// A shared installation drops no tenant for a folder's sake.
+const inDev = IN_CLUSTER ? it.skip : it;
+
+inDev('serves a tenant again that has left the workspace, when it is applied unchanged', async () => {
   await writeFiles(reach.workspace, filesOf('guest', [readTool('stay')]));
   await reach.restart('gateway', 'SIGTERM');
   await callEnds('guest', 'stay', 'succeeded');

@@ -13,9 +13,10 @@ export type Priority = z.infer<typeof Priority>;
 /** As a rule's receiver: the user that the request was made for. */
 export const REQUESTING_USER = '$user';
 
+/** Intl alone takes ambiguous names such as IST, and Temporal alone takes a time for its zone. */
 function isTimeZone(timeZone: string): boolean {
   try {
-    return Boolean(Temporal.Now.zonedDateTimeISO(timeZone));
+    return [new Intl.DateTimeFormat('en', { timeZone }), Temporal.Now.zonedDateTimeISO(timeZone)].every(Boolean);
   } catch {
     return false;
   }

@@ -35,6 +35,8 @@ it.each([
 it.each([
   ['  a: { channels: [hoook] }', /^5: .*no channel "hoook"; did you mean "hook"/],
   ['  a: { timezone: Shanghai }', /^5: .*IANA time zone/],
+  ['  a: { timezone: IST }', /^5: .*IANA time zone/],
+  ['  a: { timezone: "12:00Z" }', /^5: .*IANA time zone/],
   ['  a: { phone: +14155550100 }', /^5: .*in quotes/],
   ['  a: { roles: [boss] }', /^5: .*no role "boss"/],
   ['  a: { escalate_to: nobody }', /^5: .*no person or group "nobody"/],

@@ -5,7 +5,7 @@ import { prototypeOf } from './kafkajs-modules.ts';
 interface ConsumerGroup {
   assigned(): { partitions: number[] }[];
   /** By broker. */
-  nextFetchAt?: Map<number, number>;
+  timings?: Map<number, { endedAt: number; nextAt: number }>;
   fetch: (this: ConsumerGroup, nodeId: number) => Promise<{ messages: unknown[] }[]>;
 }
 
@@ -13,13 +13,16 @@ interface ConsumerGroup {
 const prototype = prototypeOf<ConsumerGroup>('consumer/consumerGroup');
 const { fetch } = prototype;
 prototype.fetch = async function (nodeId) {
-  const nextFetchAt = (this.nextFetchAt ??= new Map<number, number>());
-  const earlyMs = (nextFetchAt.get(nodeId) ?? 0) - performance.now();
+  this.timings ??= new Map();
+  const timing = this.timings.getOrInsert(nodeId, { endedAt: 0, nextAt: 0 });
+  const earlyMs = timing.nextAt - performance.now();
   if (earlyMs >= 1) await delay(earlyMs);
   const startedAt = performance.now();
   const batches = await fetch.call(this, nodeId);
   const busy = batches.filter(({ messages }) => messages.length).length;
   const assigned = this.assigned().reduce((sum, { partitions }) => sum + partitions.length, 0);
-  nextFetchAt.set(nodeId, startedAt + fetchSpacingMs(busy, assigned));
+  const endedAt = performance.now();
+  timing.nextAt = startedAt + fetchSpacingMs({ busy, gatheredMs: endedAt - timing.endedAt, assigned });
+  timing.endedAt = endedAt;
   return batches;
 };
