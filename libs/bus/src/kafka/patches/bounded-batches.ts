@@ -1,5 +1,5 @@
 import { MIB } from '@reach/contracts';
-import { BATCH_HEADER as AT } from './batch-header.ts';
+import { BATCH_HEADER as AT } from './batch-header.rules.ts';
 import { MAX_UNPACKED_BYTES } from './codecs.ts';
 import { type BatchContext, FetchedRecord } from '../fetched-record.ts';
 import { replaceProtocolModule } from './kafkajs-modules.ts';

@@ -1,5 +1,5 @@
 import { crc32c } from '@platformatic/wasm-utils';
-import { BATCH_HEADER as AT } from './batch-header.ts';
+import { BATCH_HEADER as AT } from './batch-header.rules.ts';
 
 type Part = string | Buffer | null | undefined;
 
