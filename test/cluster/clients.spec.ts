@@ -5,6 +5,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
+import { setImmediate } from 'node:timers/promises';
 import { decide, WITH_CONSOLE } from '../support/approvals.ts';
 import { answer, startBackend } from '../support/backend.ts';
 import { deskFiles } from '../support/desk.ts';
@@ -105,13 +106,26 @@ describe('the TypeScript client over Kafka', () => {
     expect((await twin).status).toBe('succeeded');
   });
 
-  it('sends calls together, and fails only the one that the broker refuses', async () => {
-    const calls = [{ id: 1 }, { id: 'x'.repeat(3_000_000) }, { id: 2 }].map((args) => client.call('order.get', args));
-    expect((await Promise.allSettled(calls)).map(({ value, reason }) => value?.status ?? reason.reason)).toEqual([
+  it('fails only the unsound ones of calls that are made together, and says why', async () => {
+    const calls = [[{ id: 1 }], [{ id: 'x'.repeat(3_000_000) }], [{ id: 2 }, { session: 42 }], [{ id: 3 }]];
+    const ends = await Promise.allSettled(calls.map((call) => client.call('order.get', ...call)));
+    expect(ends.map(({ value, reason }) => value?.status ?? reason.reason)).toEqual([
       'succeeded',
-      'no_answer',
+      'too_large',
+      'invalid_request',
       'succeeded',
     ]);
+  });
+
+  it('sends the calls that were made just before it is closed', async () => {
+    const leaving = await kafkaClient({}, { token: await reach.token() });
+    await leaving.call('order.get', { id: 0 });
+    const ids = times(3, (n) => `parting-${n}`);
+    const calls = Promise.allSettled(ids.map((id) => leaving.call('order.get', { id: 1 }, { id })));
+    await setImmediate();
+    await leaving.close();
+    await calls;
+    for (const id of ids) expect((await reach.result(id)).status).toBe('succeeded');
   });
 
   it('hands a subscriber each result once, and again if its handler throws', async () => {

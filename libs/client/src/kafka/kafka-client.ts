@@ -1,5 +1,15 @@
 import { produceBatcher } from '@reach/bus/produce-batcher';
-import { type Answer, digest, idConflict, isPending, MINUTE_MS, stringifyJson, Topics } from '@reach/contracts';
+import {
+  type Answer,
+  digest,
+  idConflict,
+  isPending,
+  MAX_REQUEST_BYTES,
+  MINUTE_MS,
+  stringifyJson,
+  tooLarge,
+  Topics,
+} from '@reach/contracts';
 import { decodeJwt } from 'jose';
 import type { Consumer, Kafka, KafkaConfig, Message, Producer } from 'kafkajs';
 import { BaseClient } from '../base-client.ts';
@@ -50,6 +60,7 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
   private readonly outgoing = produceBatcher<Message & { value: string }>(async (messages) => {
     await this.producer.send({ topic: this.topics.requests(this.options.tenant), messages });
   });
+  private readonly sends = new Set<Promise<unknown>>();
   private listening?: Promise<unknown>;
   private failure?: Error;
 
@@ -76,10 +87,10 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     return { close: () => consumer.disconnect() };
   }
 
-  /** Requests that are still awaited go on, and their promises reject. */
+  /** Requests that have been made go on, and the promises that await them reject. */
   async close(): Promise<void> {
     this.fail(new Error('The client was closed.'));
-    await this.listening?.catch(() => {});
+    await Promise.allSettled([this.listening, ...this.sends]);
     await Promise.all([this.producer, ...this.consumers].map((client) => client.disconnect()));
   }
 
@@ -100,7 +111,11 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     signal?.addEventListener('abort', giveUp);
     awaited.mailboxes.add(mailbox);
     try {
-      await this.send(request, token);
+      // Not awaited, so that the signal and the time limit hold while the broker is away.
+      const sending = this.send(request, token)
+        .catch((error: Error) => mailbox.fail(error))
+        .finally(() => this.sends.delete(sending));
+      this.sends.add(sending);
       for (;;) {
         const event = await mailbox.take();
         if ((event.data.agent ?? agent) !== agent || event.type === 'reach.resolution') continue;
@@ -135,7 +150,9 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     const { clientId: source = 'agent-reach/client' } = this.options;
     const value = stringifyJson({ specversion: '1.0', id, source, type: `reach.${type}`, data });
     const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/cloudevents+json' };
-    await this.outgoing.add({ key: data.session ?? id, value, headers });
+    if (Buffer.byteLength(value) > MAX_REQUEST_BYTES) throw new RequestError('too_large', tooLarge().message, id);
+    // A key that is no text would fail the other calls of its batch.
+    await this.outgoing.add({ key: `${data.session ?? id}`, value, headers });
   }
 
   private listen(): Promise<unknown> {
