@@ -99,7 +99,7 @@ export async function runSoak(cluster, chance, capacity: number): Promise<string
   const quarter = Math.ceil(samples.length / 4);
   const periods = [samples.slice(quarter, 2 * quarter), samples.slice(-quarter)];
   const rows = reach.processes.flatMap(({ name }, index) =>
-    ['heldMib', 'residentMib', 'files'].map((gauge) => {
+    ['heldMib', 'besideYoungMib', 'residentMib', 'files'].map((gauge) => {
       const [early, late] = periods.map((period) => median(period.map(({ processes }) => processes[index][gauge])));
       return { name, gauge, early, late };
     }),
@@ -109,7 +109,9 @@ export async function runSoak(cluster, chance, capacity: number): Promise<string
   console.table(rows);
   console.table(tables);
   return [
-    ...rows.filter(({ early, late }) => hasGrown(early, late)).map(({ name, gauge }) => `${gauge} of ${name} grew`),
+    ...rows
+      .filter(({ gauge, early, late }) => gauge !== 'residentMib' && hasGrown(early, late))
+      .map(({ name, gauge }) => `${gauge} of ${name} grew`),
     ...tables.filter(({ left }) => left).map(({ table, left }) => `${table} keeps ${left} rows past any retention`),
   ];
 }

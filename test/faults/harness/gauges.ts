@@ -10,8 +10,10 @@ async function gauge(one) {
   const before = one.printed.length;
   one.signal('SIGUSR2');
   const line = await until('the heap probe', () => one.printed.slice(before).find((text) => text.startsWith('holds ')));
-  const heldMib = Math.round(line.split(' ')[1] / 2 ** 20);
-  return { residentMib, heldMib, files: readdirSync(`/proc/${one.pid}/fd`).length };
+  const [, heldMib, youngMib] = line.split(' ').map((bytes) => Math.round(bytes / 2 ** 20));
+  // V8 doubles its young generation up to a fixed limit, at times that the load does not foretell.
+  const besideYoungMib = residentMib - youngMib;
+  return { residentMib, besideYoungMib, heldMib, files: readdirSync(`/proc/${one.pid}/fd`).length };
 }
 
 /** For each process: its resident memory, what it holds after a full collection, and its open files and sockets. */
