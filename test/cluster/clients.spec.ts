@@ -107,8 +107,9 @@ describe('the TypeScript client over Kafka', () => {
   });
 
   it('fails only the unsound ones of calls that are made together, and says why', async () => {
+    const together = await kafkaClient({}, { token: await reach.token() });
     const calls = [[{ id: 1 }], [{ id: 'x'.repeat(3_000_000) }], [{ id: 2 }, { session: 42 }], [{ id: 3 }]];
-    const ends = await Promise.allSettled(calls.map((call) => client.call('order.get', ...call)));
+    const ends = await Promise.allSettled(calls.map((call) => together.call('order.get', ...call)));
     expect(ends.map(({ value, reason }) => value?.status ?? reason.reason)).toEqual([
       'succeeded',
       'too_large',
@@ -117,7 +118,7 @@ describe('the TypeScript client over Kafka', () => {
     ]);
   });
 
-  it('sends the calls that were made just before it is closed', async () => {
+  it('sends the calls that are queued when it is closed', async () => {
     const leaving = await kafkaClient({}, { token: await reach.token() });
     await leaving.call('order.get', { id: 0 });
     const ids = times(3, (n) => `parting-${n}`);

@@ -87,7 +87,7 @@ export class KafkaClient<Tools extends ToolTypes<Tools> = AnyTools> extends Base
     return { close: () => consumer.disconnect() };
   }
 
-  /** Requests that have been made go on, and the promises that await them reject. */
+  /** Sends the requests that are queued, which then go on. The promise of every open call rejects. */
   async close(): Promise<void> {
     this.fail(new Error('The client was closed.'));
     await Promise.allSettled([this.listening, ...this.sends]);
