@@ -1,8 +1,8 @@
 import { MIB } from '@reach/contracts';
-import { BATCH_HEADER as AT } from './batch-header.rules.ts';
 import { MAX_UNPACKED_BYTES } from './codecs.ts';
 import { type BatchContext, FetchedRecord } from '../fetched-record.ts';
 import { replaceProtocolModule } from './kafkajs-modules.ts';
+import { AT } from './produce.rules.ts';
 
 /** kafkajs spreads a batch into one call's arguments, which overflows the stack not far above this. */
 const MAX_RECORDS = 50_000;

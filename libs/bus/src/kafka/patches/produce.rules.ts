@@ -1,5 +1,4 @@
 import { crc32c } from '@platformatic/wasm-utils';
-import { BATCH_HEADER as AT } from './batch-header.rules.ts';
 
 type Part = string | Buffer | null | undefined;
 
@@ -21,6 +20,20 @@ export interface PlainProduce {
   topicData: { topic: string; partitions: PartitionData[] }[];
 }
 
+/** Where the fields of a record batch's header are, in Kafka's message format 2. */
+export const AT = {
+  length: 8,
+  afterLength: 12,
+  magic: 16,
+  crc: 17,
+  afterCrc: 21,
+  lastOffsetDelta: 23,
+  firstTime: 27,
+  lastTime: 35,
+  producerId: 43,
+  recordCount: 57,
+  records: 61,
+};
 const MESSAGE_FORMAT = 2;
 const MOST_VARINT_BYTES = 5;
 const USUAL_RECORD_LENGTH_BYTES = 2;
